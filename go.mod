@@ -1,0 +1,3 @@
+module github.com/sayso-gate/sayso
+
+go 1.26.0
