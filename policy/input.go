@@ -1,0 +1,82 @@
+package policy
+
+import "time"
+
+// Input is everything that the rules may see. Judge neither changes it nor reads anything else.
+type Input struct {
+	Call    Call
+	Caller  Caller
+	Session Session
+	// Now is the time of the call. Rules have no other clock.
+	Now time.Time
+	// Result is nil before the tool runs. When it is set, the result is judged and not the call.
+	Result *Result
+	Gate   Gate
+}
+
+// Call is a tool call as the client describes it. Nothing in it is verified.
+type Call struct {
+	Harness string
+	Tool    string
+	// Server is the MCP server that offers the tool, if any.
+	Server string
+	// Arguments is the JSON text of the tool's arguments.
+	Arguments []byte
+	// Partial says that the adapter saw only some of the arguments.
+	Partial bool
+	Cwd     string
+	// Workspace is the project's root folder. It defaults to Cwd.
+	Workspace string
+	Home      string
+	Git       Git
+	// Symlinks maps absolute paths to where they really lead on the caller's machine.
+	Symlinks map[string]string
+}
+
+// Git describes the repository around a call's working directory. What is not known is empty.
+type Git struct {
+	Branch string `json:"branch"`
+	// Upstream is the branch that Branch tracks, such as "origin/main".
+	Upstream string `json:"upstream"`
+	// Remote is the URL of the upstream's remote.
+	Remote string `json:"remote"`
+}
+
+// Caller is the owner of the token that made the call, as the server verified it.
+type Caller struct {
+	Name   string   `json:"name"`
+	User   string   `json:"user"`
+	Groups []string `json:"groups"`
+}
+
+// Session is what earlier calls of the same agent run have left behind.
+type Session struct {
+	ID string `json:"id"`
+	// Labels are those that earlier judgments returned.
+	Labels []string `json:"labels"`
+	// Counts holds [CountRefusals], [CountDenied], [CountAsked] and, under each label, the
+	// number of calls that set it. A missing key counts as zero.
+	Counts map[string]int `json:"counts"`
+}
+
+// The keys of [Session.Counts] other than labels.
+const (
+	CountRefusals = "refusals" // earlier refusals of this same call
+	CountDenied   = "denied"   // calls denied in this session
+	CountAsked    = "asked"    // calls put to a person in this session
+)
+
+// Result is what a tool returned.
+type Result struct {
+	// Parts are the result's pieces of text. Rules see them joined by line breaks.
+	Parts   []string
+	IsError bool
+}
+
+// Gate tells the self-protection rules where the gate itself lives.
+type Gate struct {
+	// Paths are the gate's absolute files and folders: data, policy and credentials.
+	Paths []string `json:"paths"`
+	// Ports are the ports that the gate listens on.
+	Ports []int `json:"ports"`
+}
