@@ -1,0 +1,77 @@
+// Package testenv finds the real parts that tests run against. A missing part skips the test with the reason,
+// and fails it in CI.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// Patience is how long a test waits for something that should happen at once. It is generous, for busy machines.
+const Patience = time.Minute
+
+// Missing skips the test for want of a part, or fails it when CI is set.
+func Missing(tb testing.TB, part, fix string) {
+	tb.Helper()
+	if os.Getenv("CI") != "" {
+		tb.Fatalf("%s is missing: %s", part, fix)
+	}
+	tb.Skipf("%s is missing: %s", part, fix)
+}
+
+// Program returns the path of a program from the checkout's .tools/bin or from PATH.
+func Program(tb testing.TB, name, fix string) string {
+	tb.Helper()
+	for _, candidate := range []string{filepath.Join(Root(tb), ".tools", "bin", name), name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(tb, name, fix)
+	return ""
+}
+
+// Root returns the root of the checkout.
+func Root(tb testing.TB) string {
+	tb.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	tb.Fatal("the test does not run inside the checkout")
+	return ""
+}
+
+// Shared returns the path of a file of real inputs, such as "corpus/everyday.jsonl", and whether it is there.
+// Such files are no part of the repository: they lie under SAYSO_SHARED, or in ../shared beside the checkout.
+func Shared(tb testing.TB, name string) (string, bool) {
+	tb.Helper()
+	dir := os.Getenv("SAYSO_SHARED")
+	if dir == "" {
+		dir = filepath.Join(Root(tb), "..", "shared")
+	}
+	path := filepath.Join(dir, filepath.FromSlash(name))
+	_, err := os.Stat(path)
+	return path, err == nil
+}
+
+// Eventually polls until done reports true, and fails the test after [Patience]. It is for state that
+// announces no event, such as another process's.
+func Eventually(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	tick := time.NewTicker(10 * time.Millisecond)
+	defer tick.Stop()
+	for deadline := time.Now().Add(Patience); !done(); <-tick.C {
+		if time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
