@@ -1,0 +1,39 @@
+// Package cli wires the command groups of the sayso program together.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sayso-gate/sayso/internal/cli/console"
+	"github.com/sayso-gate/sayso/internal/version"
+)
+
+// Main runs the command that the process was started with and returns its exit code.
+// The first interrupt cancels the command's context; a second one ends the process.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return console.Run(ctx, root(), os.Args[1:], console.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+}
+
+func root() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sayso",
+		Short: "A gate between AI agents and their tools",
+		Long: `sayso stands between an AI agent and its tools. Rego rules answer first, and
+what they leave open goes to a person. Every answer says why, and what to do next.`,
+		Example: `  sayso demo                      see it work, with nothing to set up
+  sayso serve                     start the gate
+  sayso eval 'git push --force'   ask the rules about a command
+  sayso approvals inbox           answer the calls that are waiting`,
+		Version: version.String(),
+	}
+	cmd.AddCommand(versionCommand())
+	return cmd
+}
