@@ -942,7 +942,7 @@ var File_sayso_v1_decision_service_proto protoreflect.FileDescriptor
 
 const file_sayso_v1_decision_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fsayso/v1/decision_service.proto\x12\bsayso.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sayso/v1/decision.proto\"\xbd\x03\n" +
+	"\x1fsayso/v1/decision_service.proto\x12\bsayso.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17sayso/v1/decision.proto\x1a\x17sayso/v1/learning.proto\"\xbd\x03\n" +
 	"\x0eDecisionFilter\x12+\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x11.sayso.v1.VerdictR\averdict\x122\n" +
 	"\n" +
@@ -1012,12 +1012,13 @@ const file_sayso_v1_decision_service_proto_rawDesc = "" +
 	"\x06sealed\x18\x01 \x01(\x03R\x06sealed\x12\x1a\n" +
 	"\bunsealed\x18\x02 \x01(\x03R\bunsealed\x12\x1a\n" +
 	"\bproblems\x18\x03 \x03(\tR\bproblems\x12\x12\n" +
-	"\x04head\x18\x04 \x01(\tR\x04head2\x89\x03\n" +
+	"\x04head\x18\x04 \x01(\tR\x04head2\xc6\x03\n" +
 	"\x0fDecisionService\x12S\n" +
 	"\x04List\x12$.sayso.v1.DecisionServiceListRequest\x1a%.sayso.v1.DecisionServiceListResponse\x12P\n" +
 	"\x03Get\x12#.sayso.v1.DecisionServiceGetRequest\x1a$.sayso.v1.DecisionServiceGetResponse\x12X\n" +
 	"\x05Watch\x12%.sayso.v1.DecisionServiceWatchRequest\x1a&.sayso.v1.DecisionServiceWatchResponse0\x01\x128\n" +
 	"\x05Stats\x12\x16.sayso.v1.StatsRequest\x1a\x17.sayso.v1.StatsResponse\x12;\n" +
+	"\x06Report\x12\x17.sayso.v1.ReportRequest\x1a\x18.sayso.v1.ReportResponse\x12;\n" +
 	"\x06Verify\x12\x17.sayso.v1.VerifyRequest\x1a\x18.sayso.v1.VerifyResponseB2Z0github.com/sayso-gate/sayso/gen/sayso/v1;saysov1b\x06proto3"
 
 var (
@@ -1055,6 +1056,8 @@ var file_sayso_v1_decision_service_proto_goTypes = []any{
 	(*Decision)(nil),                     // 18: sayso.v1.Decision
 	(*Event)(nil),                        // 19: sayso.v1.Event
 	(*durationpb.Duration)(nil),          // 20: google.protobuf.Duration
+	(*ReportRequest)(nil),                // 21: sayso.v1.ReportRequest
+	(*ReportResponse)(nil),               // 22: sayso.v1.ReportResponse
 }
 var file_sayso_v1_decision_service_proto_depIdxs = []int32{
 	14, // 0: sayso.v1.DecisionFilter.verdict:type_name -> sayso.v1.Verdict
@@ -1083,14 +1086,16 @@ var file_sayso_v1_decision_service_proto_depIdxs = []int32{
 	3,  // 23: sayso.v1.DecisionService.Get:input_type -> sayso.v1.DecisionServiceGetRequest
 	5,  // 24: sayso.v1.DecisionService.Watch:input_type -> sayso.v1.DecisionServiceWatchRequest
 	7,  // 25: sayso.v1.DecisionService.Stats:input_type -> sayso.v1.StatsRequest
-	11, // 26: sayso.v1.DecisionService.Verify:input_type -> sayso.v1.VerifyRequest
-	2,  // 27: sayso.v1.DecisionService.List:output_type -> sayso.v1.DecisionServiceListResponse
-	4,  // 28: sayso.v1.DecisionService.Get:output_type -> sayso.v1.DecisionServiceGetResponse
-	6,  // 29: sayso.v1.DecisionService.Watch:output_type -> sayso.v1.DecisionServiceWatchResponse
-	8,  // 30: sayso.v1.DecisionService.Stats:output_type -> sayso.v1.StatsResponse
-	12, // 31: sayso.v1.DecisionService.Verify:output_type -> sayso.v1.VerifyResponse
-	27, // [27:32] is the sub-list for method output_type
-	22, // [22:27] is the sub-list for method input_type
+	21, // 26: sayso.v1.DecisionService.Report:input_type -> sayso.v1.ReportRequest
+	11, // 27: sayso.v1.DecisionService.Verify:input_type -> sayso.v1.VerifyRequest
+	2,  // 28: sayso.v1.DecisionService.List:output_type -> sayso.v1.DecisionServiceListResponse
+	4,  // 29: sayso.v1.DecisionService.Get:output_type -> sayso.v1.DecisionServiceGetResponse
+	6,  // 30: sayso.v1.DecisionService.Watch:output_type -> sayso.v1.DecisionServiceWatchResponse
+	8,  // 31: sayso.v1.DecisionService.Stats:output_type -> sayso.v1.StatsResponse
+	22, // 32: sayso.v1.DecisionService.Report:output_type -> sayso.v1.ReportResponse
+	12, // 33: sayso.v1.DecisionService.Verify:output_type -> sayso.v1.VerifyResponse
+	28, // [28:34] is the sub-list for method output_type
+	22, // [22:28] is the sub-list for method input_type
 	22, // [22:22] is the sub-list for extension type_name
 	22, // [22:22] is the sub-list for extension extendee
 	0,  // [0:22] is the sub-list for field type_name
@@ -1102,6 +1107,7 @@ func file_sayso_v1_decision_service_proto_init() {
 		return
 	}
 	file_sayso_v1_decision_proto_init()
+	file_sayso_v1_learning_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -23,6 +23,7 @@ const (
 	DecisionService_Get_FullMethodName    = "/sayso.v1.DecisionService/Get"
 	DecisionService_Watch_FullMethodName  = "/sayso.v1.DecisionService/Watch"
 	DecisionService_Stats_FullMethodName  = "/sayso.v1.DecisionService/Stats"
+	DecisionService_Report_FullMethodName = "/sayso.v1.DecisionService/Report"
 	DecisionService_Verify_FullMethodName = "/sayso.v1.DecisionService/Verify"
 )
 
@@ -42,6 +43,8 @@ type DecisionServiceClient interface {
 	Watch(ctx context.Context, in *DecisionServiceWatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DecisionServiceWatchResponse], error)
 	// Stats counts decisions.
 	Stats(ctx context.Context, in *StatsRequest, opts ...grpc.CallOption) (*StatsResponse, error)
+	// Report says how well the policy works, from the decisions that the caller may see.
+	Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error)
 	// Verify checks the record against its seals.
 	Verify(ctx context.Context, in *VerifyRequest, opts ...grpc.CallOption) (*VerifyResponse, error)
 }
@@ -103,6 +106,16 @@ func (c *decisionServiceClient) Stats(ctx context.Context, in *StatsRequest, opt
 	return out, nil
 }
 
+func (c *decisionServiceClient) Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReportResponse)
+	err := c.cc.Invoke(ctx, DecisionService_Report_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *decisionServiceClient) Verify(ctx context.Context, in *VerifyRequest, opts ...grpc.CallOption) (*VerifyResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(VerifyResponse)
@@ -129,6 +142,8 @@ type DecisionServiceServer interface {
 	Watch(*DecisionServiceWatchRequest, grpc.ServerStreamingServer[DecisionServiceWatchResponse]) error
 	// Stats counts decisions.
 	Stats(context.Context, *StatsRequest) (*StatsResponse, error)
+	// Report says how well the policy works, from the decisions that the caller may see.
+	Report(context.Context, *ReportRequest) (*ReportResponse, error)
 	// Verify checks the record against its seals.
 	Verify(context.Context, *VerifyRequest) (*VerifyResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
@@ -152,6 +167,9 @@ func (UnimplementedDecisionServiceServer) Watch(*DecisionServiceWatchRequest, gr
 }
 func (UnimplementedDecisionServiceServer) Stats(context.Context, *StatsRequest) (*StatsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Stats not implemented")
+}
+func (UnimplementedDecisionServiceServer) Report(context.Context, *ReportRequest) (*ReportResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Report not implemented")
 }
 func (UnimplementedDecisionServiceServer) Verify(context.Context, *VerifyRequest) (*VerifyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Verify not implemented")
@@ -242,6 +260,24 @@ func _DecisionService_Stats_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_Report_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReportRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).Report(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_Report_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).Report(ctx, req.(*ReportRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _DecisionService_Verify_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(VerifyRequest)
 	if err := dec(in); err != nil {
@@ -278,6 +314,10 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Stats",
 			Handler:    _DecisionService_Stats_Handler,
+		},
+		{
+			MethodName: "Report",
+			Handler:    _DecisionService_Report_Handler,
 		},
 		{
 			MethodName: "Verify",

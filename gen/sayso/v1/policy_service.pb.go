@@ -446,7 +446,7 @@ var File_sayso_v1_policy_service_proto protoreflect.FileDescriptor
 
 const file_sayso_v1_policy_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dsayso/v1/policy_service.proto\x12\bsayso.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13sayso/v1/call.proto\x1a\x17sayso/v1/decision.proto\"\x19\n" +
+	"\x1dsayso/v1/policy_service.proto\x12\bsayso.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13sayso/v1/call.proto\x1a\x17sayso/v1/decision.proto\x1a\x17sayso/v1/learning.proto\"\x19\n" +
 	"\x17PolicyServiceGetRequest\"\xe3\x01\n" +
 	"\x18PolicyServiceGetResponse\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\tR\brevision\x122\n" +
@@ -475,10 +475,11 @@ const file_sayso_v1_policy_service_proto_rawDesc = "" +
 	"\x06action\x18\x01 \x01(\v2\x10.sayso.v1.ActionR\x06action\x12+\n" +
 	"\averdict\x18\x02 \x01(\x0e2\x11.sayso.v1.VerdictR\averdict\x12*\n" +
 	"\areasons\x18\x03 \x03(\v2\x10.sayso.v1.ReasonR\areasons\x12\x16\n" +
-	"\x06except\x18\x04 \x01(\tR\x06except2\x9d\x01\n" +
+	"\x06except\x18\x04 \x01(\tR\x06except2\xdd\x01\n" +
 	"\rPolicyService\x12L\n" +
 	"\x03Get\x12!.sayso.v1.PolicyServiceGetRequest\x1a\".sayso.v1.PolicyServiceGetResponse\x12>\n" +
-	"\aExplain\x12\x18.sayso.v1.ExplainRequest\x1a\x19.sayso.v1.ExplainResponseB2Z0github.com/sayso-gate/sayso/gen/sayso/v1;saysov1b\x06proto3"
+	"\aExplain\x12\x18.sayso.v1.ExplainRequest\x1a\x19.sayso.v1.ExplainResponse\x12>\n" +
+	"\aSuggest\x12\x18.sayso.v1.SuggestRequest\x1a\x19.sayso.v1.SuggestResponseB2Z0github.com/sayso-gate/sayso/gen/sayso/v1;saysov1b\x06proto3"
 
 var (
 	file_sayso_v1_policy_service_proto_rawDescOnce sync.Once
@@ -509,6 +510,8 @@ var file_sayso_v1_policy_service_proto_goTypes = []any{
 	(*Action)(nil),                   // 12: sayso.v1.Action
 	(Verdict)(0),                     // 13: sayso.v1.Verdict
 	(*Reason)(nil),                   // 14: sayso.v1.Reason
+	(*SuggestRequest)(nil),           // 15: sayso.v1.SuggestRequest
+	(*SuggestResponse)(nil),          // 16: sayso.v1.SuggestResponse
 }
 var file_sayso_v1_policy_service_proto_depIdxs = []int32{
 	6,  // 0: sayso.v1.PolicyServiceGetResponse.loaded:type_name -> google.protobuf.Timestamp
@@ -524,10 +527,12 @@ var file_sayso_v1_policy_service_proto_depIdxs = []int32{
 	14, // 10: sayso.v1.ExplainedAction.reasons:type_name -> sayso.v1.Reason
 	0,  // 11: sayso.v1.PolicyService.Get:input_type -> sayso.v1.PolicyServiceGetRequest
 	3,  // 12: sayso.v1.PolicyService.Explain:input_type -> sayso.v1.ExplainRequest
-	1,  // 13: sayso.v1.PolicyService.Get:output_type -> sayso.v1.PolicyServiceGetResponse
-	4,  // 14: sayso.v1.PolicyService.Explain:output_type -> sayso.v1.ExplainResponse
-	13, // [13:15] is the sub-list for method output_type
-	11, // [11:13] is the sub-list for method input_type
+	15, // 13: sayso.v1.PolicyService.Suggest:input_type -> sayso.v1.SuggestRequest
+	1,  // 14: sayso.v1.PolicyService.Get:output_type -> sayso.v1.PolicyServiceGetResponse
+	4,  // 15: sayso.v1.PolicyService.Explain:output_type -> sayso.v1.ExplainResponse
+	16, // 16: sayso.v1.PolicyService.Suggest:output_type -> sayso.v1.SuggestResponse
+	14, // [14:17] is the sub-list for method output_type
+	11, // [11:14] is the sub-list for method input_type
 	11, // [11:11] is the sub-list for extension type_name
 	11, // [11:11] is the sub-list for extension extendee
 	0,  // [0:11] is the sub-list for field type_name
@@ -540,6 +545,7 @@ func file_sayso_v1_policy_service_proto_init() {
 	}
 	file_sayso_v1_call_proto_init()
 	file_sayso_v1_decision_proto_init()
+	file_sayso_v1_learning_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

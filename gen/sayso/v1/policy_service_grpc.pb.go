@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	PolicyService_Get_FullMethodName     = "/sayso.v1.PolicyService/Get"
 	PolicyService_Explain_FullMethodName = "/sayso.v1.PolicyService/Explain"
+	PolicyService_Suggest_FullMethodName = "/sayso.v1.PolicyService/Suggest"
 )
 
 // PolicyServiceClient is the client API for PolicyService service.
@@ -33,6 +34,8 @@ type PolicyServiceClient interface {
 	Get(ctx context.Context, in *PolicyServiceGetRequest, opts ...grpc.CallOption) (*PolicyServiceGetResponse, error)
 	// Explain judges a call as a dry run. It records nothing and asks nobody.
 	Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error)
+	// Suggest turns repeated answers into rules, from the decisions that the caller may see. It applies nothing.
+	Suggest(ctx context.Context, in *SuggestRequest, opts ...grpc.CallOption) (*SuggestResponse, error)
 }
 
 type policyServiceClient struct {
@@ -63,6 +66,16 @@ func (c *policyServiceClient) Explain(ctx context.Context, in *ExplainRequest, o
 	return out, nil
 }
 
+func (c *policyServiceClient) Suggest(ctx context.Context, in *SuggestRequest, opts ...grpc.CallOption) (*SuggestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestResponse)
+	err := c.cc.Invoke(ctx, PolicyService_Suggest_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PolicyServiceServer is the server API for PolicyService service.
 // All implementations must embed UnimplementedPolicyServiceServer
 // for forward compatibility.
@@ -73,6 +86,8 @@ type PolicyServiceServer interface {
 	Get(context.Context, *PolicyServiceGetRequest) (*PolicyServiceGetResponse, error)
 	// Explain judges a call as a dry run. It records nothing and asks nobody.
 	Explain(context.Context, *ExplainRequest) (*ExplainResponse, error)
+	// Suggest turns repeated answers into rules, from the decisions that the caller may see. It applies nothing.
+	Suggest(context.Context, *SuggestRequest) (*SuggestResponse, error)
 	mustEmbedUnimplementedPolicyServiceServer()
 }
 
@@ -88,6 +103,9 @@ func (UnimplementedPolicyServiceServer) Get(context.Context, *PolicyServiceGetRe
 }
 func (UnimplementedPolicyServiceServer) Explain(context.Context, *ExplainRequest) (*ExplainResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Explain not implemented")
+}
+func (UnimplementedPolicyServiceServer) Suggest(context.Context, *SuggestRequest) (*SuggestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Suggest not implemented")
 }
 func (UnimplementedPolicyServiceServer) mustEmbedUnimplementedPolicyServiceServer() {}
 func (UnimplementedPolicyServiceServer) testEmbeddedByValue()                       {}
@@ -146,6 +164,24 @@ func _PolicyService_Explain_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PolicyService_Suggest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SuggestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PolicyServiceServer).Suggest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PolicyService_Suggest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PolicyServiceServer).Suggest(ctx, req.(*SuggestRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // PolicyService_ServiceDesc is the grpc.ServiceDesc for PolicyService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -160,6 +196,10 @@ var PolicyService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Explain",
 			Handler:    _PolicyService_Explain_Handler,
+		},
+		{
+			MethodName: "Suggest",
+			Handler:    _PolicyService_Suggest_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
