@@ -51,7 +51,7 @@ func LoadLogin(name string) (Login, error) {
 	if err != nil {
 		return Login{}, errors.Join(err, fs.ErrNotExist)
 	}
-	data, err := os.ReadFile(path) //nolint:gosec // LoginPath confines the name to the logins folder.
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return Login{}, fmt.Errorf("reading the stored login: %w", err)
 	}

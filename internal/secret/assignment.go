@@ -119,7 +119,7 @@ func (s *scanner) credential(from int) {
 	value := s.text[from:to]
 	seen := classesOf(value)
 	if !s.token(from) && len(value) >= 8 && !placeholder(value) && !expression(value, seen, quoted) &&
-		(seen&(digit|base64Sign) != 0 || generated(value) || len(value) >= 20) {
+		(seen&(digit|base64Sign) != 0 || classesOf(value[1:])&letter == letter || len(value) >= 20) {
 		s.add(from, to, kindToken)
 	}
 }

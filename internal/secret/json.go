@@ -81,7 +81,7 @@ func scanString(raw string, r role, whole bool) []Match {
 	}
 	*buffer = decoded
 	// Matches hold offsets alone, so the string does not outlive the buffer.
-	found := scanMember(unsafe.String(unsafe.SliceData(decoded), len(decoded)), r, whole) //nolint:gosec // See above.
+	found := scanMember(unsafe.String(unsafe.SliceData(decoded), len(decoded)), r, whole)
 
 	rawAt, decodedAt := 0, 0
 	toRaw := func(offset int) int {

@@ -135,7 +135,7 @@ func (s *scanner) url(start int) {
 				from = end + 1
 				end = run(text, from, word)
 			}
-			if end-from >= 20 && !blankedOut(text[from:end]) {
+			if end-from >= 20 && !placeholder(text[from:end]) {
 				s.add(from, end, "webhook_key")
 			}
 			return

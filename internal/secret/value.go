@@ -120,5 +120,8 @@ func expression(value string, seen class, in setting) bool {
 	if seen&lower == 0 && seen&underscore != 0 {
 		return true
 	}
-	return in == bare && (seen&(dot|underscore) != 0 && !generated(value) || len(value) > 12 && camelCase(value))
+	if in == bare && roleOf(value) != roleNone {
+		return true // One secret's name is given to another: PrivateKey: testPrivateKey.
+	}
+	return in == bare && (seen&(dot|underscore) != 0 && !generated(value) || len(value) > 10 && camelCase(value) && is(value[len(value)-1], letter))
 }

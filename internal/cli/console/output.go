@@ -18,7 +18,7 @@ import (
 // names of the .proto file. Characters that could act on a terminal are written as \u escapes.
 func WriteJSON(w io.Writer, value any) error {
 	if message, ok := value.(proto.Message); ok {
-		data, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(message)
+		data, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(message)
 		if err != nil {
 			return fmt.Errorf("encoding JSON: %w", err)
 		}
