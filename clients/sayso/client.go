@@ -63,7 +63,7 @@ func Dial(cfg Config) (*Client, error) {
 }
 
 // Conn returns the connection, for the generated clients of the other services. Calls on it carry the token.
-func (c *Client) Conn() grpc.ClientConnInterface { return c.conn }
+func (c *Client) Conn() *grpc.ClientConn { return c.conn }
 
 // Addr returns the address that the client asks.
 func (c *Client) Addr() string { return c.addr }
