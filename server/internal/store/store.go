@@ -14,8 +14,15 @@ import (
 // Format is the version of the stored layout. A back end refuses to open a newer one.
 const Format = 1
 
-// ReceiptLifetime is how long, at least, a write's id is remembered.
-const ReceiptLifetime = 15 * time.Minute
+// A write's id is remembered for at least ReceiptLifetime, or until ReceiptCount more ids have been written
+// if that is sooner.
+const (
+	ReceiptLifetime = 15 * time.Minute
+	ReceiptCount    = 100_000
+)
+
+// ReadBytes is the size at which [Store.Read] stops adding entries.
+const ReadBytes = 1 << 20
 
 // Any is the version of a [Put] that has no condition.
 const Any int64 = -1
@@ -26,6 +33,7 @@ var (
 	ErrConflict = errors.New("an item changed since it was read")
 	ErrTrimmed  = errors.New("retention has removed the records after this cursor")
 	ErrCursor   = errors.New("not a cursor of this store")
+	ErrClosed   = errors.New("the store is closed")
 )
 
 // Stream names an ordered log.
@@ -38,13 +46,14 @@ const (
 	Seals     Stream = "seals"     // the hash chain over Decisions, and its index
 )
 
-// Cursor is an opaque place in a stream: just after one entry. The empty cursor lies before the oldest entry that is kept.
-type Cursor string
+// Streams lists every stream.
+func Streams() []Stream { return []Stream{Decisions, Approvals, Seals} }
 
 // Store is safe for concurrent use, by any number of processes for Redis and by one for SQLite.
 type Store interface {
 	// Write applies all of w or none of it. It returns ErrConflict if a check or a put's condition fails.
 	// If w.ID was written before, it changes nothing and returns that write's receipt, whatever the conditions say.
+	// The caller must not change the bytes of w afterwards.
 	Write(ctx context.Context, w Write) (Receipt, error)
 	// Written returns the receipt of the write with this id, with Repeated set, or a zero receipt if there was none.
 	Written(ctx context.Context, id string) (Receipt, error)
@@ -56,13 +65,17 @@ type Store interface {
 	Due(ctx context.Context, limit int) ([]Item, error)
 	// Read returns entries of a stream. It returns ErrTrimmed if, reading forwards from a cursor, entries may be missing.
 	Read(ctx context.Context, r Range) ([]Entry, error)
-	// Tail returns the cursor after the newest entry of a stream, even if that entry has been trimmed.
+	// Head returns the cursor before the oldest entry that a stream keeps. It is never empty.
+	Head(ctx context.Context, s Stream) (Cursor, error)
+	// Tail returns the cursor after the newest entry of a stream, even if that entry has been trimmed. It is never empty.
 	Tail(ctx context.Context, s Stream) (Cursor, error)
 	// Wait blocks until the stream may have an entry after the cursor, or ctx ends. It may return early.
 	// It can hold a connection, so a process has one waiter a stream, which fans out.
 	Wait(ctx context.Context, s Stream, after Cursor) error
 	// Trim removes a stream's entries up to and including the one before the cursor.
 	Trim(ctx context.Context, s Stream, through Cursor) error
+	// Dump calls visit with a put that would restore each item, in no order. An item may come twice.
+	Dump(ctx context.Context, visit func(Put) error) error
 	// Now returns the store's time, which all replicas share. It makes no round trip.
 	Now() time.Time
 	// Ping reports whether the store can be written to.
@@ -73,7 +86,7 @@ type Store interface {
 
 // Write is one atomic change.
 type Write struct {
-	// ID, if set, makes the write idempotent for [ReceiptLifetime]. Ids that begin with the time are cheapest.
+	// ID, if set, makes the write idempotent for [ReceiptLifetime].
 	// Without one, a back end that has to send a write again still applies it only once.
 	ID      string
 	Checks  []Check
@@ -106,6 +119,8 @@ type Put struct {
 type Append struct {
 	Stream Stream
 	Data   []byte
+	// At is set only to restore a backup: it is the entry's old cursor, which must lie after the stream's tail.
+	At Cursor
 }
 
 // Receipt describes a write that happened.
