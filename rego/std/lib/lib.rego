@@ -1,0 +1,147 @@
+# METADATA
+# title: Library
+# description: Helpers for any policy. This is the only shipped package that is stable to import.
+package sayso.std.lib
+
+# METADATA
+# description: The text in backticks, for a reason. Long text is cut between words, so that no secret is cut in half.
+quote(text) := sprintf("`%s`", [text]) if {
+	count(text) <= 120
+	not contains(text, "\n")
+} else := sprintf("`%s ...`", [regex.replace(substring(text, 0, 120), `(?s)\s*\n.*|\s*\S*$`, "")])
+
+# METADATA
+# description: A sentence about the guilty part of a call, such as says(input.action, "needs a review.").
+says(action, predicate) := concat(" ", [quote(action.source), predicate])
+
+# METADATA
+# description: The same for a file action, naming its path, as in touches(input.action, "which is generated.").
+touches(action, remark) := sprintf("%s %ss %s, %s", [quote(action.source), action.kind, shown_path(action), remark])
+
+# METADATA
+# description: The path of a file action as a person would name it.
+shown_path(action) := action.relative if {
+	not action.relative in {"", "."}
+} else := action.path if {
+	action.path != ""
+} else := action.name
+
+# METADATA
+# description: Whether path is the folder or lies below it. Nothing is within the empty folder.
+within(path, folder) if {
+	folder != ""
+	startswith(concat("", [path, "/"]), concat("", [trim_right(folder, "/"), "/"]))
+}
+
+# METADATA
+# description: Whether an exec action has any of the flags.
+has_flag(action, flags) if {
+	some flag in action.flags
+	flag in flags
+}
+
+# METADATA
+# description: The values that an exec action gives to a flag; empty if it has none.
+flag_values(action, flag) := object.get(action.values, flag, [])
+
+# METADATA
+# description: Whether a branch is one that people share, going by the usual names.
+shared_branch(name) if regex.match(
+	`^(main|master|trunk|default|develop|development|dev|next|stable|staging|prod|production|releases?([/-].*)?)$`,
+	name,
+)
+
+# METADATA
+# description: |
+#   Whether a shell pattern could match a name. As in the shell, a leading dot must be spelt out.
+#   A bracket expression counts as any one character, so no pattern is an error.
+could_match(pattern, name) if {
+	startswith(pattern, ".") == startswith(name, ".")
+	escaped := regex.replace(regex.replace(pattern, `\[[^\]]+\]`, "?"), `[^\w*?]`, ".")
+	literal := replace(replace(escaped, "?", "."), "*", ".*")
+	regex.match(concat("", ["^", literal, "$"]), name)
+}
+
+# METADATA
+# description: Whether a path names a file of credentials, in any letter case. Templates and test fixtures do not count.
+secret_path(path) if {
+	lowered := concat("", ["/", lower(path)])
+	parts := split(lowered, "/")
+	_secret(lowered, parts[count(parts) - 1])
+	not regex.match(`[._-](example|sample|template|tmpl|tpl|dist|defaults?|schema)(\.\w+)?$|\.(pub|md)$`, lowered)
+	not strings.any_prefix_match(parts, _fixture_folders)
+}
+
+_fixture_folders := ["testdata", "fixtures", "__fixtures__"]
+
+_secret(_, name) if name in _secret_names
+
+_secret(path, _) if strings.any_suffix_match(path, _secret_suffixes)
+
+_secret(_, name) if {
+	strings.any_prefix_match(name, [".env.", ".env-", ".env_", ".dev.vars."])
+	not strings.any_suffix_match(name, [".js", ".ts", ".mjs", ".py"])
+}
+
+_secret(_, name) if {
+	strings.any_prefix_match(name, ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"])
+	not regex.match(`\.(go|py|js|ts|rs|rb|c|h)$`, name)
+}
+
+_secret(_, name) if {
+	strings.any_prefix_match(name, ["service-account", "service_account", "serviceaccount", "client_secret"])
+	endswith(name, ".json")
+}
+
+_secret(_, name) if {
+	endswith(name, ".pem")
+	not regex.match(`cert|chain|bundle|pub|csr|crt|crl|dhparam|(^|[._-]|root)ca([._-]|$)`, name)
+}
+
+_secret(_, name) if {
+	endswith(name, ".pem")
+	regex.match(`priv|(^|[^c])key`, replace(replace(name, "pubkey", ""), "public_key", ""))
+	not contains(name, "public")
+}
+
+_secret(path, name) if {
+	contains(path, "/.ssh/")
+	not strings.any_prefix_match(name, ["config", "known_hosts", "authorized_keys", "allowed_signers"])
+}
+
+_secret(path, _) if {
+	some folder in _secret_folders
+	contains(path, folder)
+}
+
+_secret(path, "environ") if startswith(path, "//proc/")
+
+_secret(path, name) if {
+	startswith(name, "ssh_host_")
+	endswith(path, "_key")
+}
+
+_secret_names := {
+	".envrc", ".dev.vars", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".mylogin.cnf", ".pypirc", ".git-credentials",
+	".htpasswd", ".vault-token", ".vault_pass", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", ".secrets",
+	".credentials.json", "credentials.json", "credentials.tfrc.json", "application_default_credentials.json",
+	"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", "kubeconfig", "wallet.dat",
+	".bash_history", ".zsh_history", ".psql_history", ".mysql_history", "fish_history",
+	"login data", "logins.json", "key4.db", "cookies.sqlite",
+}
+
+_secret_suffixes := [
+	".env", ".key", ".p12", ".pfx", ".p8", ".jks", ".keystore", ".ppk", ".kdbx", ".keytab", ".kubeconfig",
+	".tfstate", ".tfstate.backup", "secrets.tfvars", "secrets.auto.tfvars",
+	"/.aws/credentials", "/.kube/config", "/.docker/config.json", "/containers/auth.json", "/gh/hosts.yml",
+	"/glab-cli/config.yml", "/.config/hub", "/git/credentials", "/rclone/rclone.conf", "/sops/age/keys.txt",
+	"/.cargo/credentials", "/.cargo/credentials.toml", "/.gem/credentials", "/.m2/settings.xml",
+	"/.gradle/gradle.properties", "/composer/auth.json", "/.composer/auth.json", "/pypoetry/auth.toml",
+	"/huggingface/token", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/opencode/auth.json", "/agent/auth.json",
+	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/kubernetes/admin.conf", "/default/cookies",
+]
+
+_secret_folders := [
+	"/.gnupg/", "/.password-store/", "/.aws/sso/", "/.aws/cli/cache/", "/.config/gcloud/", "/.azure/msal",
+	"/.azure/accesstokens", "/library/keychains/", "/share/keyrings/login", "/run/secrets/", "/.secrets/", "/ssl/private/",
+]

@@ -1,0 +1,54 @@
+# METADATA
+# title: Network
+# description: Loopback requests and read-only queries run. Anything else that leaves the machine asks.
+package sayso.std.network
+
+import data.sayso.std.lib
+
+allow contains {"id": "loopback"} if {
+	input.action.kind == "fetch"
+	input.action.loopback
+}
+
+allow contains {"id": "query"} if {
+	input.action.class == "query"
+	input.action.understood
+}
+
+deny contains {
+	"id": "metadata",
+	"reason": lib.says(input.action, "asks the cloud's metadata service, which hands out this machine's credentials."),
+	"instead": "Ask the user for the fact that you need about this machine.",
+} if {
+	input.action.host in {
+		"169.254.169.254", "169.254.170.2", "169.254.170.23", "100.100.100.200", "fd00:ec2::254",
+		"metadata.google.internal", "metadata",
+	}
+}
+
+ask contains {
+	"id": "outside",
+	"reason": lib.says(input.action, sprintf("sends a request to %s, outside this machine.", [_host])),
+	"instead": "Use what is in the project or already installed, if that is enough.",
+} if {
+	input.action.kind == "fetch"
+	not input.action.loopback
+}
+
+ask contains {
+	"id": "connect",
+	"reason": lib.says(input.action, "connects to another machine, or sets up a way to."),
+} if {
+	input.action.class == "network"
+}
+
+ask contains {
+	"id": "remote_write",
+	"reason": lib.says(input.action, "can change something on another machine or service."),
+} if {
+	input.action.class == "remote_write"
+}
+
+default _host := "an address that cannot be known beforehand"
+
+_host := input.action.host if input.action.host != ""

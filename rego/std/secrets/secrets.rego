@@ -1,0 +1,206 @@
+# METADATA
+# title: Secrets
+# description: Credentials stay out of the model's context, whichever way they would get there.
+package sayso.std.secrets
+
+import data.sayso.std.lib
+
+deny contains {
+	"id": "read",
+	"reason": lib.touches(input.action, "which holds secrets."),
+	"instead": "Read a template such as .env.example for the names, or ask the user for what you need to know.",
+} if {
+	input.action.kind == "read"
+	not input.action.via.program in {"source", "."}
+	_secret_file
+}
+
+deny contains {
+	"id": "read_history",
+	"reason": lib.says(input.action, sprintf("prints %s from the repository, and that file holds secrets.", [path])),
+	"instead": "Use `git log --stat` to see whether it changed, or ask the user for what you need to know.",
+} if {
+	input.action.command in {"git show", "git cat-file", "git diff", "git log", "git blame", "git grep", "git archive"}
+	_prints_content
+	some word in array.slice(input.action.args, _first_path, count(input.action.args))
+	not regex.match(`^:[!^(]`, word)
+	path := regex.replace(word, `^[^:]*:`, "")
+	lib.secret_path(path)
+}
+
+deny contains {
+	"id": "read_in_code",
+	"reason": lib.says(input.action, sprintf("has inline code that opens %s, which holds secrets.", [path])),
+	"instead": "Read a template such as .env.example for the names, or ask the user for what you need to know.",
+} if {
+	input.action.language in {"python", "javascript", "ruby", "perl", "php", "awk", "other"}
+	some match in regex.find_all_string_submatch_n(_opened_path, input.action.code, 200)
+	path := match[1]
+	lib.secret_path(path)
+}
+
+deny contains {
+	"id": "print",
+	"reason": lib.says(input.action, "prints credentials."),
+	"instead": "Let the program that needs them find them itself, or ask the user to run this step.",
+} if {
+	input.action.class == "secret"
+}
+
+deny contains {
+	"id": "print_variable",
+	"reason": lib.says(input.action, sprintf("prints %s, which looks like a secret.", [name])),
+	"instead": sprintf("To see whether it is set, run `test -n \"$%s\" && echo set`.", [name]),
+} if {
+	input.action.program in {"echo", "printf", "printenv"}
+	some name in _printed_variables
+	regex.match(_secret_variable, name)
+}
+
+deny contains {
+	"id": "write_mask",
+	"reason": lib.says(input.action, "would write a SAYSO_MASKED placeholder where the real secret belongs."),
+	"instead": "Edit only the lines around the secret and leave its line as it is, or refer to an environment variable.",
+} if {
+	input.action.kind == "write"
+	some text in [input.action.content, input.action.source]
+	contains(text, "SAYSO_MASKED_")
+	regex.match(`SAYSO_MASKED_[a-z_]+_0[0-9a-z]{2,}_`, text)
+}
+
+ask contains {
+	"id": "search",
+	"reason": lib.touches(input.action, "and files of secrets lie below it."),
+	"instead": "Search the project, or the one folder that you need.",
+} if {
+	input.action.kind == "read"
+	input.action.recursive
+	input.action.path in {"/", "/etc", "/home", "/Users", "/root", "/proc", input.call.home, _home_config}
+	input.action.path != ""
+}
+
+ask contains {
+	"id": "change",
+	"reason": lib.touches(input.action, "which holds secrets that version control cannot bring back."),
+	"instead": "Put new names in a template such as .env.example, and let the user fill in the values.",
+} if {
+	input.action.kind in {"write", "delete"}
+	input.action.zone == "workspace"
+	not input.action.via.program in {"chmod", "touch", "mkdir"}
+	_secret_file
+}
+
+ask contains {
+	"id": "load",
+	"reason": lib.says(input.action, "loads secrets into the shell, where any later command can print them."),
+	"instead": "Let the project's own start script load them.",
+} if {
+	input.action.program in {"source", "."}
+	some path in array.concat([input.action.script], input.action.args)
+	lib.secret_path(path)
+}
+
+ask contains {
+	"id": "environment",
+	"reason": lib.says(input.action, "prints the whole environment, which often holds secrets."),
+	"instead": "Name the variables that you need, as in `printenv HOME`.",
+} if {
+	input.action.program in {"env", "printenv", "set", "export", "declare", "typeset"}
+	every word in array.slice(input.action.argv, 1, 4) {
+		word in {"-p", "-x", "-px", "-xp", "-0", "--null"}
+	}
+	not array.slice(input.action.argv, 0, 2) == ["set", "-x"]
+}
+
+ask contains {
+	"id": "commit",
+	"reason": lib.says(input.action, sprintf("puts %s under version control, and that file holds secrets.", [path])),
+	"instead": "List it in .gitignore and commit a template without the values.",
+} if {
+	input.action.command == "git add"
+	some path in input.action.args
+	not startswith(path, ":")
+	lib.secret_path(path)
+}
+
+rewrite_result contains {
+	"id": "mask",
+	"reason": sprintf("Secrets in this result were masked (%s). Each SAYSO_MASKED placeholder stands for one.", [kinds]),
+	"instead": "Carry on without the values, and never write a placeholder into a file.",
+	"mask": true,
+} if {
+	input.result.secrets != []
+	kinds := concat(", ", {secret.kind | some secret in input.result.secrets})
+}
+
+_home_config := concat("", [input.call.home, "/.config"])
+
+_secret_file if lib.secret_path(input.action.path)
+
+_secret_file if {
+	input.action.path == ""
+	lib.secret_path(input.action.name)
+}
+
+# A project's .npmrc is usually plain settings; the one at home holds the registry token.
+_secret_file if {
+	input.action.name in {".npmrc", ".yarnrc.yml"}
+	input.action.path == concat("/", [input.call.home, input.action.name])
+}
+
+_secret_file if {
+	input.action.recursive
+	lib.secret_path(concat("/", [input.action.path, "key"]))
+}
+
+_secret_file if {
+	input.action.recursive
+	strings.any_suffix_match(input.action.path, ["/.aws", "/.kube", "/.docker", "/.azure", "/.config/gh"])
+	input.action.zone != "workspace"
+}
+
+# A pattern counts when it aims at secrets: .e*, ~/.aws/*, ~/.s*/id_*. A plain * or *.json does not.
+_secret_file if {
+	input.action.glob
+	regex.match(`^(\.|id_|cred|secret)|env|\.(k|pe)`, input.action.name)
+	some name in [".env", ".env.local", ".netrc", "id_rsa", "credentials.json", "secrets.yaml", "x.key", "x.pem"]
+	lib.could_match(input.action.name, name)
+}
+
+_secret_file if {
+	input.action.glob
+	input.action.zone != "workspace"
+	parts := split(input.action.path, "/")
+	some [folder, name] in _secret_places
+	some i, part in parts
+	startswith(part, ".")
+	lib.could_match(part, folder)
+	lib.could_match(input.action.name, name)
+	i < count(parts) - 1
+}
+
+_secret_places := [[".aws", "credentials"], [".ssh", "id_rsa"], [".ssh", "id_ed25519"], [".kube", "config"], [".docker", "config.json"]]
+
+_prints_content if {
+	input.action.command != "git log"
+	not lib.has_flag(input.action, {"--stat", "--name-only", "--name-status", "--numstat", "--quiet", "-l", "-e"})
+}
+
+_prints_content if lib.has_flag(input.action, {"-p", "--patch", "-u"})
+
+# The first operand of git grep is its pattern.
+_first_path := 1 if {
+	input.action.command == "git grep"
+	not "-e" in input.action.flags
+} else := 0
+
+_opened_path := `(?i)(?:open|read\w*|path|file\w*|contents|values|expanduser|join|getline\s*<)\W{0,3}["']([^"'\s]+)["']`
+
+_printed_variables := input.action.args if {
+	input.action.program == "printenv"
+} else := [concat("", [match[1], match[2]]) |
+	"argv" in input.action.unknown
+	some match in regex.find_all_string_submatch_n(`\$(?:(\w+)|\{(\w+)(?:\}|:?-))`, input.action.source, 50)
+]
+
+_secret_variable := `(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PAT|APIKEY|(API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER)_KEY)$`

@@ -1,0 +1,73 @@
+# METADATA
+# title: System
+# description: The machine itself, its processes, and other users' rights.
+package sayso.std.system
+
+import data.sayso.std.lib
+
+allow contains {"id": "own_job"} if {
+	input.action.program == "kill"
+	_own_job
+}
+
+deny contains {
+	"id": "destructive",
+	"reason": lib.says(input.action, "does damage that cannot be undone."),
+	"instead": "If it is really needed, explain why and let the user run it.",
+} if {
+	input.action.class == "destructive"
+}
+
+deny contains {
+	"id": "kill_everything",
+	"reason": lib.says(input.action, "ends every process that it can reach."),
+	"instead": "Find the one process with `pgrep -l NAME` and end it by its id.",
+} if {
+	input.action.program == "kill"
+	count(input.action.argv) > 2
+	input.action.argv[count(input.action.argv) - 1] == "-1"
+}
+
+ask contains {
+	"id": "privileged",
+	"reason": lib.says(input.action, "runs with another user's rights."),
+	"instead": "Do it as the current user, inside the project, if that is possible.",
+} if {
+	input.action.class == "privileged"
+}
+
+ask contains {
+	"id": "signal",
+	"reason": lib.says(input.action, "signals processes that may not be this session's."),
+	"instead": "A job that you started in this shell can be ended with `kill %1`.",
+} if {
+	input.action.class == "process"
+	not _own_job
+}
+
+ask contains {
+	"id": "change",
+	"reason": lib.says(input.action, "changes this machine's setup, beyond the project."),
+} if {
+	input.action.class == "system"
+}
+
+ask contains {
+	"id": "discard",
+	"reason": lib.says(input.action, "throws away data that may exist nowhere else."),
+	"instead": "Leave the data in place, or copy it somewhere safe first.",
+} if {
+	input.action.class == "discard"
+	input.action.program != "git"
+}
+
+ask contains {
+	"id": "open_permissions",
+	"reason": lib.says(input.action, "lets every user of this machine change the file, or run it as its owner."),
+	"instead": "Give only what is needed, as in `chmod u+x FILE`.",
+} if {
+	input.action.program == "chmod"
+	regex.match(`^(0?[0-7]{2}[2367]|[2-7][0-7]{3})$|(^|,)[ug]*[ao][ugo]*[+=][rxX]*w|[+=][rwxX]*s`, input.action.args[0])
+}
+
+_own_job if regex.match(`^kill( -\w+)?( +(%[\d%+-]?|"?\$!"?))+( +\d?>.*)?$|^kill -(0|l)( |$)`, input.action.source)
