@@ -42,10 +42,12 @@ func At(ctx context.Context, s store.Store, cursor store.Cursor) (*saysov1.Recor
 	return decode(entries[0])
 }
 
+var errUndecodable = errors.New("a record is damaged: run `sayso decisions verify`")
+
 func decode(entry store.Entry) (*saysov1.Record, error) {
 	record := new(saysov1.Record)
 	if err := proto.Unmarshal(entry.Data, record); err != nil {
-		return nil, fmt.Errorf("the record at %s is damaged; run `sayso decisions verify`: %w", entry.Cursor, err)
+		return nil, fmt.Errorf("at %s: %w", entry.Cursor, errUndecodable)
 	}
 	if record.GetVersion() > Version {
 		return nil, fmt.Errorf("the record at %s has version %d, and this sayso reads up to %d: upgrade sayso", entry.Cursor, record.GetVersion(), Version)
@@ -66,6 +68,6 @@ func failure(err error) error {
 	case errors.Is(err, store.ErrCursor):
 		return fault.Invalid.Errorf("that is not a cursor of this server: pass one that a page or a watch returned, unchanged")
 	default:
-		return fault.Unavailable.Errorf("the store is away: %v", err)
+		return fault.Unavailable.Errorf("cannot read the record: %v", err)
 	}
 }

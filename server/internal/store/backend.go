@@ -18,7 +18,7 @@ func Sweep(s Store, every time.Duration, expired func(ctx context.Context, limit
 		if err != nil || len(items) == 0 {
 			return false
 		}
-		var w Write
+		w := Write{Upkeep: true}
 		for _, item := range items {
 			w.Puts = append(w.Puts, Put{Key: item.Key, Version: item.Version})
 		}

@@ -92,6 +92,8 @@ type Write struct {
 	Checks  []Check
 	Puts    []Put
 	Appends []Append
+	// Upkeep marks a small write that retention depends on. A full store lets it through if it can.
+	Upkeep bool
 }
 
 // Check requires an item to be at a version, without changing it. Version 0 requires it to be absent.
