@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"time"
 
 	"google.golang.org/grpc"
@@ -111,6 +112,17 @@ func (c *Client) Cancel(ctx context.Context, w Withdrawal) (bool, error) {
 	return response.GetCancelled(), err
 }
 
+// Abandon withdraws the approval of a check that ended because ctx was cancelled. It does nothing if ctx was not,
+// so it can follow every check of a caller that will not come back for its answer.
+func (c *Client) Abandon(ctx context.Context, w Withdrawal) {
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		return
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer stop()
+	_, _ = c.Cancel(ctx, w) // An approval that stays behind expires by itself.
+}
+
 // CollectNotes returns, once, the reasons that a session's model could not be shown at the time, and records that
 // it was told. onBehalfOf is as in [Options], and usually nil.
 func (c *Client) CollectNotes(ctx context.Context, sessionID string, onBehalfOf *saysov1.Caller) (string, error) {
@@ -136,12 +148,16 @@ func (o Options) waitLeft(start time.Time) *durationpb.Duration {
 	return durationpb.New(max(0, o.Wait-time.Since(start)))
 }
 
-// requestID mints 6 bytes of Unix milliseconds and 10 random ones, in hex. Ids that arrive in order are the
-// cheapest for the server to store.
 func (o Options) requestID() string {
 	if o.RequestID != "" {
 		return o.RequestID
 	}
+	return NewRequestID()
+}
+
+// NewRequestID mints 6 bytes of Unix milliseconds and 10 random ones, in hex. Ids that arrive in order are the
+// cheapest for the server to store.
+func NewRequestID() string {
 	var id [16]byte
 	binary.BigEndian.PutUint64(id[:], uint64(time.Now().UnixMilli())<<16)
 	_, _ = rand.Read(id[6:]) // It never fails.

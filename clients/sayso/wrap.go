@@ -2,8 +2,6 @@ package sayso
 
 import (
 	"context"
-	"errors"
-	"time"
 )
 
 // A Tool runs a call. It must use the call's Arguments, which the gate may have rewritten.
@@ -32,7 +30,7 @@ func (c *Client) Wrap(tool Tool) Tool {
 	return func(ctx context.Context, call Call) (Result, error) {
 		before := c.CheckCall(ctx, call, opts)
 		if !before.Allowed() {
-			c.withdrawIfCancelled(ctx, Withdrawal{Call: &call})
+			c.Abandon(ctx, Withdrawal{Call: &call})
 			return Result{}, &DeniedError{Decision: before}
 		}
 		if before.Verdict == Rewrite {
@@ -47,7 +45,7 @@ func (c *Client) Wrap(tool Tool) Tool {
 
 		after := c.CheckResult(ctx, call, result, opts)
 		if !after.Allowed() {
-			c.withdrawIfCancelled(ctx, Withdrawal{Call: &call, Result: &result})
+			c.Abandon(ctx, Withdrawal{Call: &call, Result: &result})
 			return Result{}, &DeniedError{Decision: after, Ran: true}
 		}
 		if after.Verdict == Rewrite {
@@ -66,13 +64,4 @@ func (c *Client) Wrap(tool Tool) Tool {
 func (r Result) with(part Part) Result {
 	r.Parts = append(r.Parts[:len(r.Parts):len(r.Parts)], part)
 	return r
-}
-
-func (c *Client) withdrawIfCancelled(ctx context.Context, w Withdrawal) {
-	if !errors.Is(ctx.Err(), context.Canceled) {
-		return
-	}
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-	defer stop()
-	_, _ = c.Cancel(ctx, w) // An approval that stays behind expires by itself.
 }

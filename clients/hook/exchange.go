@@ -1,0 +1,126 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/sayso-gate/sayso/clients/hook/internal/adapter"
+	"github.com/sayso-gate/sayso/clients/hook/internal/facts"
+	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/hook/internal/ticket"
+	"github.com/sayso-gate/sayso/clients/sayso"
+	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
+)
+
+// An exchange puts one event to the gate.
+type exchange struct {
+	client *sayso.Client
+	event  adapter.Event
+}
+
+// run returns the decision, and whether the harness should be told of it.
+func (x exchange) run(ctx context.Context) (sayso.Decision, bool) {
+	facts.Add(&x.event.Call, x.event.Project)
+	ctx, _ = untilSignal(ctx) // Undoing this takes time, and the process is about to end.
+	switch x.event.Kind {
+	case adapter.Call:
+		return x.call(ctx), true
+	case adapter.Result:
+		return x.result(ctx), true
+	case adapter.Declined:
+		_, _ = x.client.Cancel(ctx, sayso.Withdrawal{Call: &x.event.Call, Declined: true}) // The call does not run either way.
+		return sayso.Decision{}, false
+	default:
+		return x.prompt(ctx)
+	}
+}
+
+func (x exchange) call(ctx context.Context) sayso.Decision {
+	call, id := x.event.Call, sayso.NewRequestID()
+	d := x.check(ctx, call, id)
+	x.client.Abandon(ctx, sayso.Withdrawal{Call: &call})
+	if d.Verdict == sayso.Ask && x.event.Seam.SharePrompt || x.event.PromptMayFollow && d.Allowed() && adapter.ByPerson(d) {
+		// Without the ticket the person answers at the harness, which is no reason to fail the call.
+		_ = ticket.Leave(ticket.Key(call, effective(d, call)), ticket.Ticket{RequestID: id, CallID: call.ID, Arguments: call.Arguments})
+	}
+	return d
+}
+
+// prompt answers for a person whom the harness asks by itself, if sayso has their answer or gets it first.
+func (x exchange) prompt(ctx context.Context) (sayso.Decision, bool) {
+	call, id, waiting := x.event.Call, "", x.event.Kind == adapter.Prompting
+	key := ticket.Key(call, call.Arguments)
+	earlier, found := ticket.Take(key)
+	switch {
+	case found && waiting:
+		call.ID, call.Arguments = earlier.CallID, earlier.Arguments
+	case found:
+		// The gate repeats its decision, so the person is not asked twice.
+		call.ID, call.Arguments, id = earlier.CallID, earlier.Arguments, earlier.RequestID
+		x.event.Seam.RewriteCall = true
+	case waiting:
+		return sayso.Decision{}, false // The question is the harness's own.
+	}
+
+	d := x.check(ctx, call, id)
+	x.client.Abandon(ctx, sayso.Withdrawal{Call: &call, Declined: waiting})
+	switch {
+	case !d.Allowed():
+		// While the prompt is open, a fault or an expiry leaves the question with the person.
+		return d, !waiting || adapter.ByPerson(d) || d.Detail.GetDecidedBy() == saysov1.DecidedBy_DECIDED_BY_RULE
+	case ticket.Key(call, effective(d, call)) == key:
+		d.Verdict, d.Arguments = sayso.Allow, nil
+		return d, true
+	default:
+		// What was approved is not what the harness is about to run. It may run only as a rewrite.
+		return d, d.Verdict == sayso.Rewrite
+	}
+}
+
+func (x exchange) result(ctx context.Context) sayso.Decision {
+	d := x.client.CheckResult(ctx, x.event.Call, x.event.Result, sayso.Options{Seam: x.event.Seam})
+	x.client.Abandon(ctx, sayso.Withdrawal{Call: &x.event.Call, Result: &x.event.Result})
+	return d
+}
+
+func (x exchange) check(ctx context.Context, call sayso.Call, requestID string) sayso.Decision {
+	d := x.client.CheckCall(ctx, call, sayso.Options{Seam: x.event.Seam, RequestID: requestID})
+	if len(d.Arguments) == 0 || d.Verdict == sayso.Deny || d.Verdict == sayso.Allow {
+		d.Arguments = nil
+		return d
+	}
+	// New arguments go into the answer as they are, and a harness runs the original call if it cannot parse that.
+	arguments, err := rawjson.Parse(d.Arguments)
+	if err != nil || !arguments.IsObject() {
+		return sayso.NotRun(errors.New("the rewritten arguments are not a JSON object. Correct the rule or the edit that made them"))
+	}
+	d.Arguments = arguments
+	return d
+}
+
+// failure returns the deny for an event that cannot be put to the gate, and whether the harness should be told of it.
+func failure(kind adapter.Kind, err error) (sayso.Decision, bool) {
+	switch {
+	case err == nil:
+		return sayso.Decision{}, false
+	case kind == adapter.Result:
+		return sayso.Withheld(err), true
+	default:
+		return sayso.NotRun(err), kind == adapter.Call || kind == adapter.Permission
+	}
+}
+
+// effective returns the arguments that a call runs with after a decision.
+func effective(d sayso.Decision, call sayso.Call) []byte {
+	if d.Arguments != nil {
+		return d.Arguments
+	}
+	return call.Arguments
+}
+
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
