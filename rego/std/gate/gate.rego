@@ -60,8 +60,8 @@ deny contains {
 	input.action.kind == "exec"
 	some port in _ports
 	some text in [input.action.source, input.action.code]
-	contains(text, format_int(port, 10))
-	regex.match(sprintf(`(:|(localhost|127\.0\.0\.1|::1)\W{1,4})%d\b|\b%d/tcp`, [port, port]), text)
+	contains(text, port)
+	regex.match(sprintf(`(:|(localhost|127\.0\.0\.1|::1)\W{1,4})%s\b|\b%s/tcp`, [port, port]), text)
 }
 
 deny contains {
@@ -94,7 +94,7 @@ ask contains {
 
 _tell_user := "If a rule is in your way, tell the user which one and why. They can change it."
 
-_ports := array.concat([7471, 7472], input.gate.ports)
+_ports contains format_int(port, 10) if some port in array.concat([7471, 7472], input.gate.ports)
 
 _path := lower(input.action.path)
 
