@@ -75,3 +75,15 @@ func nextMask(text string) (start, end int) {
 		}
 	}
 }
+
+// Masks returns the masks in text, in order.
+func Masks(text string) []string {
+	var masks []string
+	for {
+		start, end := nextMask(text)
+		if start < 0 {
+			return masks
+		}
+		masks, text = append(masks, text[start:end]), text[end:]
+	}
+}

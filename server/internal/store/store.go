@@ -24,6 +24,9 @@ const (
 // ReadBytes is the size at which [Store.Read] stops adding entries.
 const ReadBytes = 1 << 20
 
+// Patience is how long the logic waits for one read or write before it takes the store to be away.
+const Patience = 5 * time.Second
+
 // Any is the version of a [Put] that has no condition.
 const Any int64 = -1
 

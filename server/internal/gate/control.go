@@ -1,0 +1,167 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
+	"github.com/sayso-gate/sayso/server/internal/decision"
+	"github.com/sayso-gate/sayso/server/internal/fault"
+	"github.com/sayso-gate/sayso/server/internal/grant"
+	"github.com/sayso-gate/sayso/server/internal/ident"
+	"github.com/sayso-gate/sayso/server/internal/note"
+	"github.com/sayso-gate/sayso/server/internal/store"
+)
+
+// maxPause is the longest that enforcement can be switched off for.
+const maxPause = 8 * time.Hour
+
+// Cancel withdraws the caller's own approval or, with declined set, records a no from the harness's own prompt.
+func (g *Gate) Cancel(ctx context.Context, token *saysov1.Token, req *saysov1.CancelRequest) (*saysov1.CancelResponse, error) {
+	agent, err := agentOf(token, req.GetOnBehalfOf())
+	if err != nil {
+		return nil, err
+	}
+	res, id := &saysov1.CancelResponse{}, req.GetApprovalId()
+	if req.GetCall() != nil || id == "" {
+		r, err := g.newRequest(token, req.GetOnBehalfOf(), req.GetCall(), req.GetResult())
+		if err != nil {
+			return nil, err
+		}
+		err = store.Update(ctx, func() error {
+			t, err := g.judge(ctx, r, true)
+			if err != nil {
+				return err
+			}
+			if req.GetDeclined() {
+				if err := t.promptAnswered(ctx, t.identifyFinal(), false); err != nil {
+					return err
+				}
+				if res.Cancelled = len(t.events) > 0; res.GetCancelled() {
+					_, err = t.flush(ctx)
+					return err
+				}
+			}
+			_, found, err := g.cfg.Approvals.Find(ctx, agent, r.call.GetSessionId(), t.subject())
+			id = cmp.Or(req.GetApprovalId(), found.GetID())
+			return err
+		})
+		if err != nil || res.GetCancelled() || id == "" {
+			return res, err
+		}
+	}
+	res.Cancelled, err = g.cfg.Approvals.Cancel(ctx, agent, token.GetSessionId(), id)
+	return res, err
+}
+
+// CollectNotes hands over what was kept for a session's model, once.
+func (g *Gate) CollectNotes(ctx context.Context, token *saysov1.Token, req *saysov1.CollectNotesRequest) (*saysov1.CollectNotesResponse, error) {
+	agent, err := agentOf(token, req.GetOnBehalfOf())
+	if err != nil {
+		return nil, err
+	}
+	r := &request{caller: agent, call: &saysov1.ToolCall{SessionId: sessionOf(token, req.GetSessionId())}}
+	res := &saysov1.CollectNotesResponse{}
+	return res, store.Update(ctx, func() error {
+		f, err := g.loadFacts(ctx, agent, r.call.GetSessionId(), true)
+		if err != nil {
+			return err
+		}
+		t := &turn{Gate: g, request: r, facts: f}
+		t.input.Now = g.cfg.Store.Now()
+		t.decision = &saysov1.Decision{Time: timestamppb.New(t.input.Now)}
+		if res.Message, err = t.deliver(ctx, note.Chance{Session: r.call.GetSessionId(), Now: t.input.Now}); err != nil || res.GetMessage() == "" {
+			return err
+		}
+		_, err = t.flush(ctx)
+		return err
+	})
+}
+
+// OpenSession starts a session. The API adds its token to the response.
+func (g *Gate) OpenSession(ctx context.Context, token *saysov1.Token, req *saysov1.OpenSessionRequest) (*saysov1.OpenSessionResponse, error) {
+	id := cmp.Or(req.GetSessionId(), ident.New(g.cfg.Store.Now()))
+	return &saysov1.OpenSessionResponse{SessionId: id}, g.changeSession(ctx, token.GetCaller(), id, func(s *session) error {
+		if s.Closed {
+			return fault.Settled.Errorf("session %q has been closed: open one with a new id", id)
+		}
+		s.Strict = s.Strict || req.GetStrict()
+		return nil
+	})
+}
+
+// CloseSession ends a session with its approvals and grants, and names the calls that broke a strict one's order.
+func (g *Gate) CloseSession(ctx context.Context, token *saysov1.Token, req *saysov1.CloseSessionRequest) (*saysov1.CloseSessionResponse, error) {
+	agent, id := token.GetCaller(), sessionOf(token, req.GetSessionId())
+	if err := g.changeSession(ctx, agent, id, func(s *session) error { s.Closed = true; return nil }); err != nil {
+		return nil, err
+	}
+	grants, err := grant.Of(ctx, g.cfg.Store, agent)
+	var w store.Write
+	for _, held := range grants {
+		if held.GetSessionId() == id {
+			w.Puts = append(w.Puts, store.Put{Key: grant.Key(held.GetId()), Version: store.Any})
+		}
+	}
+	if err == nil && len(w.Puts) > 0 {
+		_, err = g.cfg.Store.Write(ctx, w)
+	}
+	if err = errors.Join(err, g.cfg.Approvals.CancelSession(ctx, agent, id)); err != nil {
+		return nil, err
+	}
+	violations, err := g.violations(ctx, agent, id)
+	return &saysov1.CloseSessionResponse{Violations: violations}, err
+}
+
+func (g *Gate) changeSession(ctx context.Context, agent *saysov1.Caller, id string, edit func(*session) error) error {
+	if id == "" || len(id) > maxName {
+		return fault.Invalid.Errorf("session_id must hold 1 to %d bytes", maxName)
+	}
+	return store.Update(ctx, func() (err error) {
+		s := session{key: sessionKey(agent, id), changed: true}
+		if s.version, err = store.Load(ctx, g.cfg.Store, s.key, &s, nil); err != nil {
+			return err
+		}
+		if err := edit(&s); err != nil {
+			return err
+		}
+		var w store.Write
+		s.write(&w, g.cfg.Store.Now())
+		_, err = g.cfg.Store.Write(ctx, w)
+		return err
+	})
+}
+
+// Pause switches a person's own agents to observe mode for a while, or back.
+func (g *Gate) Pause(ctx context.Context, token *saysov1.Token, req *saysov1.PauseRequest) (*saysov1.PauseResponse, error) {
+	user, length := token.GetCaller().GetUser(), req.GetDuration().AsDuration()
+	switch {
+	case g.cfg.NoPause:
+		return nil, fault.Forbidden.Errorf("this server does not allow pauses: ask its admin")
+	case user == "":
+		return nil, fault.Forbidden.Errorf("this token has no user, so no agents are its own: sign in with a token that was made with --user")
+	case length < 0 || length > maxPause:
+		return nil, fault.Invalid.Errorf("a pause lasts at most %d hours", maxPause/time.Hour)
+	}
+	now := g.cfg.Store.Now()
+	until := now.Add(length)
+	w := store.Write{Puts: []store.Put{{Key: pauseKey(user), Version: store.Any}}}
+	text := user + " ended the pause of their agents"
+	if length > 0 {
+		w.Puts[0].Value, w.Puts[0].Expires = store.Encode(pause{Until: until}, nil), until
+		text = fmt.Sprintf("%s paused enforcement for their agents for %s", user, length)
+	}
+	if err := decision.AddEvent(&w, &saysov1.Event{Time: timestamppb.New(now), Kind: saysov1.EventKind_EVENT_KIND_PAUSE, Caller: token.GetCaller(), Text: text}); err != nil {
+		return nil, err
+	}
+	if _, err := g.cfg.Store.Write(ctx, w); err != nil {
+		return nil, err
+	}
+	g.cfg.Log.Warn("enforcement paused or resumed", "user", user, "until", until)
+	return &saysov1.PauseResponse{Until: timestamppb.New(until)}, nil
+}

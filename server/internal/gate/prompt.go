@@ -1,0 +1,39 @@
+package gate
+
+import (
+	"context"
+
+	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
+	"github.com/sayso-gate/sayso/policy"
+	"github.com/sayso-gate/sayso/server/internal/approval"
+)
+
+// leaveToPrompt hands the question to the harness's own prompt. The approval, if any, shows it in the inbox too.
+func (t *turn) leaveToPrompt(r *approval.Record) {
+	t.decision.ApprovalId = r.GetID()
+	p := prompt{Call: t.identifyFinal(), DecisionID: t.decision.GetId(), ApprovalID: r.GetID()}
+	t.session.Prompts = push(t.session.Prompts, p, keepPrompts)
+	t.session.count(policy.CountAsked)
+}
+
+// promptAnswered records the answer to a call that was left to the harness's prompt, if this is one.
+func (t *turn) promptAnswered(ctx context.Context, call string, approved bool) error {
+	p, ok := t.session.takePrompt(call)
+	if !ok {
+		return nil
+	}
+	answer := &saysov1.Answer{By: t.caller, Approved: approved, Channel: "harness", Time: t.decision.GetTime()}
+	if p.ApprovalID != "" {
+		r, err := t.cfg.Approvals.Load(ctx, p.ApprovalID)
+		if err != nil {
+			return err
+		}
+		if r != nil {
+			t.write.Add(r.AnsweredAtHarness(answer))
+		}
+	}
+	t.events = append(t.events, &saysov1.Event{
+		Kind: saysov1.EventKind_EVENT_KIND_PROMPT_ANSWERED, ApprovalId: p.ApprovalID, DecisionId: p.DecisionID, Answer: answer,
+	})
+	return nil
+}
