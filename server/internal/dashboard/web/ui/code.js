@@ -1,0 +1,111 @@
+// Code as it is shown. Long lines wrap and nothing folds, so that no part of a call can hide.
+
+import { h } from "../lib/dom.js";
+import { plural } from "../lib/format.js";
+import { button } from "./controls.js";
+import { icon } from "./icons.js";
+import { toast } from "./overlay.js";
+
+/** @import {Child} from "../lib/dom.js" */
+
+const REGO =
+  /(#.*|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`|\b(?:package|import|contains|if|not|some|every|in|with|as|else|default|true|false|null)\b)/;
+
+/** From this many lines on, a block says how many it has, since its end may lie out of sight. */
+const LONG = 12;
+
+/**
+ * @param {string} label
+ * @param {Child} aside
+ * @param {Child} content
+ */
+export function block(label, aside, content) {
+  return h(
+    "figure",
+    "code",
+    h("figcaption", "", h("span", "", label), h("span", "cluster", aside)),
+    h("pre", "", content),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {string} text
+ * @param {Child} content The text with markup, if it has any.
+ */
+export function textBlock(label, text, content = text) {
+  const lines = text.split("\n").length;
+  return block(label, lines >= LONG && plural(lines, "line"), content || h("span", "muted", "(empty)"));
+}
+
+/**
+ * @param {string} label
+ * @param {string} source
+ * @param {Child} tools
+ */
+export function regoBlock(label, source, tools = null) {
+  const kind = (/** @type {string} */ token) =>
+    token[0] === "#" ? "comment" : /["`]/.test(token[0]) ? "string" : "keyword";
+  const tokens = source
+    .trimEnd()
+    .split(REGO)
+    .map((token, i) => (i % 2 ? h("span", kind(token), token) : token));
+  return block(label, [copyButton(source), tools], tokens);
+}
+
+/** @param {string} text */
+function copyButton(text) {
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      toast("Copied.");
+    } catch {
+      toast("The browser does not let this page copy. Select the text instead.", "deny");
+    }
+  };
+  return button([icon("copy"), "Copy"], copy, "quiet small");
+}
+
+/** @param {string} diff A unified diff. */
+export function diffBlock(diff) {
+  const lines = diff.replace(/\n$/, "").split("\n");
+  // Only lines before the first hunk are headers: a later "--- x" is a removed line.
+  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
+  const kinds = lines.map((line, i) =>
+    i < firstHunk ? "hunk" : { "+": "added", "-": "removed", "@": "hunk" }[line[0]],
+  );
+  const total = (/** @type {string} */ kind) => kinds.filter((each) => each === kind).length;
+  return block(
+    "diff",
+    [h("span", "tinted allow", `+${total("added")}`), h("span", "tinted deny", `−${total("removed")}`)],
+    lines.map((line, i) => h("span", `line ${kinds[i] ?? ""}`, line || " ")),
+  );
+}
+
+/**
+ * Shows two texts, with the words between their common start and their common end marked.
+ * @param {string} label
+ * @param {string} before
+ * @param {string} after
+ */
+export function beforeAndAfter(label, before, after) {
+  const [old, fresh] = [before, after].map((text) => text.match(/\s+|\S+/g) ?? []);
+  const shorter = Math.min(old.length, fresh.length);
+  let start = 0;
+  while (start < shorter && old[start] === fresh[start]) start++;
+  let end = 0;
+  while (end < shorter - start && old.at(-1 - end) === fresh.at(-1 - end)) end++;
+  /** @type {(words: string[], tag: "del" | "ins") => Child} */
+  const marked = (words, tag) =>
+    words.length > 0 && [
+      words.slice(0, start).join(""),
+      h(tag, "", words.slice(start, words.length - end).join("")),
+      words.slice(words.length - end).join(""),
+    ];
+  return h(
+    "div",
+    "comparison",
+    textBlock(`${label}, before`, before, marked(old, "del")),
+    textBlock(`${label}, after`, after, marked(fresh, "ins")),
+  );
+}

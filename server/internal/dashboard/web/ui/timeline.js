@@ -1,0 +1,43 @@
+import { call } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { moment } from "../lib/format.js";
+import { link } from "../lib/route.js";
+import { tone } from "./call.js";
+import { icon } from "./icons.js";
+
+/**
+ * The calls of one agent's session around a time, oldest first.
+ * @param {{call?: api.ToolCall | null, caller?: api.Caller | null, id?: string}} subject
+ * @param {{time?: string | null, before: number, after?: number}} span
+ * @param {AbortSignal} signal
+ */
+export async function timeline({ call: toolCall, caller, id }, { time, before, after }, signal) {
+  /** @type {api.DecisionFilter} */
+  const filter = { sessionId: toolCall?.sessionId, agent: caller?.name, user: caller?.user, phase: "PHASE_CALL" };
+  const [earlier, later] = await Promise.all([
+    call("DecisionService/List", { filter: { ...filter, until: time }, limit: before }, signal),
+    after
+      ? call("DecisionService/List", { filter: { ...filter, since: time }, limit: after, oldestFirst: true }, signal)
+      : null,
+  ]);
+  const decisions = [...(earlier.decisions ?? []).reverse(), ...(later?.decisions ?? [])];
+  if (decisions.length === 0) return h("p", "muted", "No earlier calls.");
+  const steps = decisions.map((decision) =>
+    h(
+      "li",
+      { "aria-current": decision.id === id && "step" },
+      h(
+        "span",
+        { class: `dot ${tone(decision.verdict)}`, role: "img", "aria-label": tone(decision.verdict) },
+        icon(tone(decision.verdict)),
+      ),
+      h(
+        "a",
+        { class: "mono clip", href: link("decisions", { id: decision.id }), title: decision.title },
+        decision.title,
+      ),
+      h("time", "muted", moment(decision.time)),
+    ),
+  );
+  return h("ol", "timeline", steps);
+}
