@@ -9,7 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sayso-gate/sayso/internal/cli/approvalscmd"
 	"github.com/sayso-gate/sayso/internal/cli/console"
+	"github.com/sayso-gate/sayso/internal/cli/decisionscmd"
+	"github.com/sayso-gate/sayso/internal/cli/grantscmd"
+	"github.com/sayso-gate/sayso/internal/cli/logincmd"
 	"github.com/sayso-gate/sayso/internal/version"
 )
 
@@ -34,6 +38,10 @@ what they leave open goes to a person. Every answer says why, and what to do nex
   sayso approvals inbox           answer the calls that are waiting`,
 		Version: version.String(),
 	}
+	cmd.AddCommand(approvalscmd.Command())
+	cmd.AddCommand(decisionscmd.Command())
+	cmd.AddCommand(grantscmd.Command())
+	cmd.AddCommand(logincmd.Login(), logincmd.Logout(), logincmd.Open())
 	cmd.AddCommand(versionCommand())
 	return cmd
 }

@@ -11,9 +11,12 @@ import (
 	"strings"
 )
 
-// Person names the login of whoever ran `sayso login`. Every other login is named after a
-// harness and holds an agent token. An adapter must never load this one.
-const Person = "person"
+// The logins that can approve, which an adapter must never load. Every other login is named after
+// a harness and holds an agent token.
+const (
+	Person = "person" // whoever ran `sayso login`
+	Admin  = "admin"  // the first admin of a server that this user started with `sayso serve`
+)
 
 const loginVersion = 1
 
