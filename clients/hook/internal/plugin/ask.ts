@@ -45,7 +45,10 @@ export async function ask<Output = never>(payload: Payload<Output>, signal?: Abo
       payload.event === "result"
         ? "Result withheld: the tool did run, but sayso could not check its output."
         : "Not run: sayso could not check this call.";
-    return { verdict: "deny", message: `${outcome}\nWhy: the hook failed (${error}). Ask the user to run \`sayso doctor\`.` };
+    return {
+      verdict: "deny",
+      message: `${outcome}\nWhy: the hook failed (${error}). Ask the user to run \`sayso doctor\`.`,
+    };
   }
 }
 

@@ -5,7 +5,8 @@ import { applyTheme } from "./lib/theme.js";
 import { signInPage } from "./pages/signin.js";
 import { shell } from "./shell.js";
 
-const SIGN_IN_LINK = "#signin=";
+/** A one-time link, or the end of single sign-on, arrives as "#signin=CODE" or "#error=TEXT". */
+const ARRIVAL = /^#(signin|error)=/;
 
 let life = new AbortController();
 
@@ -24,10 +25,15 @@ function showSignIn(problem) {
 
 async function start() {
   let problem = "";
-  if (location.hash.startsWith(SIGN_IN_LINK)) {
-    const code = location.hash.slice(SIGN_IN_LINK.length);
+  if (ARRIVAL.test(location.hash)) {
+    const arrival = new URLSearchParams(location.hash.slice(1));
+    const code = arrival.get("signin");
+    reset();
     history.replaceState(null, "", location.pathname);
-    problem = await signIn({ code }).then(() => "", explain);
+    // Anybody can write such a link, so its text is quoted as a report and kept short.
+    problem = code
+      ? await signIn({ code }).then(() => "", explain)
+      : `Single sign-on reported: ${arrival.get("error")?.slice(0, 300)}`;
   }
   try {
     const { token, version = "" } = await call("TokenService/Whoami", {});
@@ -41,5 +47,5 @@ async function start() {
 }
 
 applyTheme();
-addEventListener("hashchange", () => location.hash.startsWith(SIGN_IN_LINK) && start());
+addEventListener("hashchange", () => ARRIVAL.test(location.hash) && start());
 start();

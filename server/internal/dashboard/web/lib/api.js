@@ -3,9 +3,15 @@
 /** @typedef {keyof api.Methods} Method */
 
 /** A watch that has been silent for this long, keep-alives included, is taken for dead. */
-const SILENCE_MS = 75_000;
+const SILENCE_MS = 45_000;
 const END_OF_STREAM = 2;
 const UNREACHABLE = "The server cannot be reached.";
+
+/**
+ * A sign-in has two halves. Browsers hand a cookie to every port of its host, so the server takes it only together
+ * with a key, which stays in this origin's storage.
+ */
+const KEY = "sayso-key";
 
 const session = new EventTarget();
 
@@ -26,12 +32,12 @@ export class ApiError extends Error {
  */
 export function explain(error) {
   const text = error instanceof Error ? error.message : String(error);
-  return /[.?!]$/.test(text) ? text : `${text}.`;
+  return text.replace(/^[a-z]+ /, (first) => first[0].toUpperCase() + first.slice(1)).replace(/(?<![.?!"])$/, ".");
 }
 
 /**
  * @param {AbortSignal} signal
- * @param {() => void} listener Runs when the server no longer takes the cookie.
+ * @param {() => void} listener Runs when the server no longer takes the sign-in.
  */
 export function onSignedOut(signal, listener) {
   session.addEventListener("signedout", listener, { signal });
@@ -45,10 +51,11 @@ function failure({ code = "unknown", message }) {
 
 /**
  * @param {string} path Relative, so that a proxy may serve the dashboard under a prefix.
- * @param {RequestInit} init
+ * @param {RequestInit & {headers?: Record<string, string>}} init
  */
 async function send(path, init) {
-  const response = await fetch(path, init).catch((error) => {
+  const headers = { ...init.headers, "Sayso-Key": localStorage.getItem(KEY) ?? "" };
+  const response = await fetch(path, { ...init, headers }).catch((error) => {
     throw init.signal?.aborted ? error : new ApiError("unavailable", UNREACHABLE);
   });
   if (response.ok) return response;
@@ -65,13 +72,15 @@ async function send(path, init) {
 }
 
 /** @param {{token: string} | {code: string}} credential */
-export function signIn(credential) {
+export async function signIn(credential) {
   const headers = { "Content-Type": "application/json" };
-  return send("auth/session", { method: "POST", headers, body: JSON.stringify(credential) });
+  const response = await send("auth/session", { method: "POST", headers, body: JSON.stringify(credential) });
+  localStorage.setItem(KEY, (await response.json()).key);
 }
 
-export function signOut() {
-  return send("auth/session", { method: "DELETE" });
+export async function signOut() {
+  await send("auth/session", { method: "DELETE" });
+  localStorage.removeItem(KEY);
 }
 
 /** @returns {Promise<{oidc?: boolean}>} */

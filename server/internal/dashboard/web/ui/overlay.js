@@ -23,6 +23,7 @@ export function toast(text, tone = "allow") {
  * @param {import("../lib/dom.js").Child[]} children
  */
 export function dialog(kind, title, ...children) {
+  /** @type {() => void} */
   const close = () => element.close();
   const element = h(
     "dialog",

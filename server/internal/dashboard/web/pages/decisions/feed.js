@@ -35,7 +35,7 @@ export class Feed {
   /** The newest rows were dropped to make room for older ones. */
   #detached = false;
   #problem = "";
-  #timer = 0;
+  #drawDue = false;
   #state = h("span", { role: "status" });
   #catchUp = button("", () => (this.#detached ? this.start(this.#filter) : this.#showFresh()), "small accent");
 
@@ -69,7 +69,6 @@ export class Feed {
     let { cursor } = first;
     const watch = (/** @type {AbortSignal} */ visible) =>
       follow("DecisionService/Watch", visible, {
-        // An empty record may have no cursor. Starting at its oldest then misses nothing.
         connect: () => ({ cursor, fromStart: !cursor, filter }),
         receive: (message) => {
           cursor = message.cursor || cursor;
@@ -149,8 +148,10 @@ export class Feed {
   }
 
   #drawSoon() {
-    this.#timer ||= setTimeout(() => {
-      this.#timer = 0;
+    if (this.#drawDue) return;
+    this.#drawDue = true;
+    setTimeout(() => {
+      this.#drawDue = false;
       this.#draw();
     }, DRAW_MS);
   }

@@ -83,14 +83,14 @@ export class AnswerBar {
     const approval = this.#approval;
     /** @type {Choice} */
     const reject = {
-      key: "r",
+      key: "x",
       label: "Reject",
       kind: "danger",
       icon: "deny",
       run: () => this.#send({ resolution: "RESOLUTION_REJECT" }),
     };
     /** @type {Choice} */
-    const why = { key: "w", label: "Reject with reason", kind: "why", run: () => this.#hold() };
+    const why = { key: "r", label: "Reject with reason", kind: "why", run: () => this.#hold() };
     if (approval.state === "APPROVAL_STATE_HELD") return this.#isMe(approval.heldBy) ? [why, reject] : [];
     if (approval.state !== "APPROVAL_STATE_PENDING") return [];
     if (!approval.canApprove) return [why, reject];

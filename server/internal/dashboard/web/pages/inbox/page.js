@@ -113,7 +113,7 @@ export function inboxPage({ params, signal, me, approvals }) {
   onKeys(signal, {
     j: () => choose(queue.neighbour(1)),
     k: () => choose(queue.neighbour(-1)),
-    ...Object.fromEntries([..."anegrw"].map((key) => [key, (/** @type {Event} */ event) => card?.press(key, event)])),
+    ...Object.fromEntries([..."anegrx"].map((key) => [key, (/** @type {Event} */ event) => card?.press(key, event)])),
   });
   return root;
 }

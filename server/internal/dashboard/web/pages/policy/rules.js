@@ -49,7 +49,7 @@ export function ruleList(rules, hits, wanted, signal) {
   /** @param {1 | -1} direction */
   const step = (direction) => {
     const summaries = [...list.querySelectorAll("summary")];
-    summaries[summaries.findIndex((summary) => summary === document.activeElement) + direction]?.focus();
+    summaries[summaries.findIndex((summary) => summary.matches(":focus")) + direction]?.focus();
   };
   onKeys(signal, { j: () => step(1), k: () => step(-1) });
   draw();
