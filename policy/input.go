@@ -1,6 +1,12 @@
 package policy
 
-import "time"
+import (
+	"cmp"
+	"time"
+
+	"github.com/sayso-gate/sayso/policy/internal/action"
+	"github.com/sayso-gate/sayso/policy/internal/document"
+)
 
 // Input is everything that the rules may see. Judge neither changes it nor reads anything else.
 type Input struct {
@@ -12,6 +18,8 @@ type Input struct {
 	// Result is nil before the tool runs. When it is set, the result is judged and not the call.
 	Result *Result
 	Gate   Gate
+	// Preset, if set, replaces the one that the settings give this caller.
+	Preset Preset
 }
 
 // Call is a tool call as the client describes it. Nothing in it is verified.
@@ -24,6 +32,8 @@ type Call struct {
 	Arguments []byte
 	// Partial says that the adapter saw only some of the arguments.
 	Partial bool
+	// Unknown says that it saw none of them.
+	Unknown bool
 	Cwd     string
 	// Workspace is the project's root folder. It defaults to Cwd.
 	Workspace string
@@ -38,8 +48,10 @@ type Git struct {
 	Branch string `json:"branch"`
 	// Upstream is the branch that Branch tracks, such as "origin/main".
 	Upstream string `json:"upstream"`
-	// Remote is the URL of the upstream's remote.
+	// Remote is the remote's name or URL.
 	Remote string `json:"remote"`
+	// DefaultBranch is the remote's default branch, such as "main".
+	DefaultBranch string `json:"default_branch"`
 }
 
 // Caller is the owner of the token that made the call, as the server verified it.
@@ -79,4 +91,22 @@ type Gate struct {
 	Paths []string `json:"paths"`
 	// Ports are the ports that the gate listens on.
 	Ports []int `json:"ports"`
+}
+
+func (c *Call) internal() action.Call {
+	return action.Call{
+		Harness: c.Harness, Tool: c.Tool, Server: c.Server,
+		Arguments: c.Arguments, ArgumentsPartial: c.Partial, ArgumentsUnknown: c.Unknown,
+		Cwd: c.Cwd, Workspace: cmp.Or(c.Workspace, c.Cwd), Home: c.Home,
+		Symlinks: c.Symlinks, Git: action.Git(c.Git),
+	}
+}
+
+func (in *Input) facts(preset Preset) document.Facts {
+	return document.Facts{
+		Call: in.Call.internal(),
+		Name: in.Caller.Name, User: in.Caller.User, Groups: in.Caller.Groups,
+		Session: in.Session.ID, Labels: in.Session.Labels, Counts: in.Session.Counts,
+		Now: in.Now, Preset: string(preset), Paths: in.Gate.Paths, Ports: in.Gate.Ports,
+	}
 }

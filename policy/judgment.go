@@ -45,6 +45,9 @@ type Judgment struct {
 	Mode Mode
 	// Message is the text for the model. It is empty for an allow without advice.
 	Message string
+
+	sent, last round
+	masked     bool
 }
 
 // Reason is one rule's word on one action.
@@ -77,47 +80,4 @@ type Reason struct {
 	StandInAfter time.Duration `json:"stand_in_after,omitempty"`
 	// NotSelf bars the caller's own user from approving.
 	NotSelf bool `json:"not_self,omitempty"`
-}
-
-// Action is one thing that a call does. Fields of other kinds are zero; docs/rules.md explains each.
-type Action struct {
-	// Kind is exec, read, write, delete, fetch or tool.
-	Kind string `json:"kind"`
-	// Text is the action as a person would read it.
-	Text string `json:"text"`
-	// Verdict is what the rules said of this action alone.
-	Verdict Verdict  `json:"verdict,omitempty"`
-	Dynamic bool     `json:"dynamic,omitempty"`
-	Unknown []string `json:"unknown,omitempty"`
-	// Via is the command that has this action as an effect.
-	Via Via `json:"via,omitzero"`
-
-	Program     string   `json:"program,omitempty"`
-	ProgramPath string   `json:"program_path,omitempty"`
-	Argv        []string `json:"argv,omitempty"`
-	Subcommand  string   `json:"subcommand,omitempty"`
-	Operands    []string `json:"operands,omitempty"`
-	Flags       []string `json:"flags,omitempty"`
-	Wrappers    []string `json:"wrappers,omitempty"`
-	Cwd         string   `json:"cwd,omitempty"`
-	Understood  bool     `json:"understood,omitempty"`
-
-	Path        string `json:"path,omitempty"`
-	Relative    string `json:"relative,omitempty"`
-	InWorkspace bool   `json:"in_workspace,omitempty"`
-	Recursive   bool   `json:"recursive,omitempty"`
-	Content     string `json:"content,omitempty"`
-
-	URL    string `json:"url,omitempty"`
-	Host   string `json:"host,omitempty"`
-	Method string `json:"method,omitempty"`
-
-	Name   string `json:"name,omitempty"`
-	Server string `json:"server,omitempty"`
-}
-
-// Via names the command behind an effect.
-type Via struct {
-	Program    string `json:"program"`
-	Subcommand string `json:"subcommand"`
 }

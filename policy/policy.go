@@ -1,53 +1,138 @@
-// Package policy turns a tool call into actions and the actions into a verdict, by Rego rules.
+// Package policy turns a tool call into actions, and the actions into a verdict, by Rego rules.
+//
+// [Load] compiles a policy folder on top of the shipped packs, and [Policy.Judge] judges a call or its result.
+// Judging is pure: it uses no network, disk or store, and rules see only the [Input]. docs/rules.md is the
+// reference for rule authors; [Check], [Test] and [Policy.Explain] are their tools.
 package policy
 
 import (
-	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"strings"
+	"slices"
+
+	"github.com/sayso-gate/sayso/policy/internal/engine"
+	"github.com/sayso-gate/sayso/policy/internal/extract"
+	"github.com/sayso-gate/sayso/policy/internal/folder"
+	"github.com/sayso-gate/sayso/policy/internal/table"
+	"github.com/sayso-gate/sayso/rego"
 )
 
-// Preset is a stance that the shipped rules take.
-type Preset string
-
-// The presets.
-const (
-	Default    Preset = "default"
-	Careful    Preset = "careful"    // running project code asks too
-	Unattended Preset = "unattended" // what would be asked is denied at once
-)
-
-// Mode is how a caller is treated.
-type Mode struct {
-	Preset Preset `json:"preset"`
-	// Observe means that verdicts are recorded but not enforced.
-	Observe bool `json:"observe"`
+// Policy is a loaded set of rules, tables and settings. It never changes, and is safe for concurrent use.
+type Policy struct {
+	engine   *engine.Engine
+	table    *table.Table
+	settings settings
+	revision string
 }
 
-// Policy is a loaded set of rules. It never changes, and is safe for concurrent use.
-type Policy struct{ mode Mode }
+// Open returns the files of a policy folder, an OPA bundle or a single Rego file, for [Load], [Check] and
+// [Test]. An empty path gives nil, which means the shipped packs alone.
+func Open(path string) (fs.FS, error) {
+	if path == "" {
+		return nil, nil
+	}
+	fsys, err := folder.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("opening the policy: %w", err)
+	}
+	return fsys, nil
+}
 
-// Open returns the files of a policy folder or of an OPA bundle file, for [Load]. An empty path gives nil.
-func Open(path string) (fs.FS, error) { return os.DirFS(path), nil }
+// Load compiles the policy in fsys on top of the shipped packs; nil loads those alone. The error is a [Problems].
+func Load(fsys fs.FS) (*Policy, error) {
+	files, problems := read(fsys, false)
+	if len(problems) > 0 {
+		return nil, sorted(problems)
+	}
+	p, problems := build(files)
+	if len(problems) > 0 {
+		return nil, sorted(problems)
+	}
+	return p, nil
+}
 
-// Load compiles the policy in fsys on top of the shipped packs; nil loads those alone.
-// If the files are at fault, the error is a [Problems].
-func Load(fsys fs.FS) (*Policy, error) { return &Policy{}, nil }
+// read returns the shipped files and then those of fsys. The shipped tests are read only for their own sake.
+func read(fsys fs.FS, withTests bool) ([]folder.File, []folder.Problem) {
+	files, problems := folder.Read(rego.Files(), withTests && fsys == nil)
+	for i := range files {
+		files[i].Shipped = true
+	}
+	if fsys == nil {
+		return files, problems
+	}
+	own, more := folder.Read(fsys, withTests)
+	for _, file := range own {
+		if file.Kind != folder.Table && slices.ContainsFunc(files, func(f folder.File) bool { return f.Name == file.Name }) {
+			more = append(more, folder.Problemf(file.Name, 1, "a shipped file has this name; rename yours"))
+		}
+	}
+	return append(files, own...), append(problems, more...)
+}
 
-// WithMode returns the policy with the mode of callers whose groups set none changed, as by a
-// command-line flag: a preset that is not empty replaces that of sayso.yaml, and Observe switches observe mode on.
-func (p *Policy) WithMode(m Mode) (*Policy, error) { return &Policy{m}, nil }
+// build goes as far as it can, so that all problems are reported at once. With problems, the policy is partial.
+func build(files []folder.File) (*Policy, []folder.Problem) {
+	p := &Policy{revision: revisionOf(files)}
+	var tableProblems, problems, more []folder.Problem
+	loaded := make(chan struct{})
+	go func() {
+		defer close(loaded)
+		p.table, tableProblems = loadTables(files)
+	}()
+	p.settings, problems = readSettings(files)
+	if p.engine, more = engine.Load(files, p.settings.packNames()); p.engine != nil {
+		more = append(more, p.settings.checkPacks(p.engine.Rules)...)
+	}
+	<-loaded
+	return p, slices.Concat(problems, more, tableProblems)
+}
 
-// Mode returns the mode of a caller in the given groups.
-func (p *Policy) Mode(groups ...string) Mode { return p.mode }
+func loadTables(files []folder.File) (*table.Table, []folder.Problem) {
+	var tables []table.File
+	for _, file := range files {
+		if file.Kind == folder.Table {
+			tables = append(tables, table.File{Name: file.Name, Data: []byte(file.Text)})
+		}
+	}
+	loaded, err := table.Load(tables...)
+	return loaded, tableProblems(err)
+}
 
-// Observing reports whether any caller is in observe mode.
-func (p *Policy) Observing() bool { return p.mode.Observe }
+func tableProblems(err error) (problems []folder.Problem) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // this is the unwrapping
+		for _, err := range joined.Unwrap() {
+			problems = append(problems, tableProblems(err)...)
+		}
+	} else if mistake, ok := errors.AsType[*table.Error](err); ok {
+		problems = append(problems, folder.Problemf(mistake.File, mistake.Line, "%s", mistake.Message))
+	} else if err != nil {
+		problems = append(problems, folder.Problemf("tables", 0, "%v", err))
+	}
+	return problems
+}
 
-// Revision identifies the rules, tables and settings: equal revisions judge alike.
-func (p *Policy) Revision() string { return "" }
+func revisionOf(files []folder.File) string {
+	var parts []string
+	for _, file := range files {
+		if file.Kind < folder.Tests {
+			parts = append(parts, file.Name, file.Text)
+		}
+	}
+	return digest(parts...)
+}
+
+func digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:6])
+}
+
+// Revision is a short hash of the rules, tables, data and settings, shipped ones included. Tests do not count.
+func (p *Policy) Revision() string { return p.revision }
 
 // Rule describes one loaded rule.
 type Rule struct {
@@ -55,84 +140,41 @@ type Rule struct {
 	Set     string `json:"set"`
 	Pack    string `json:"pack"`
 	Shipped bool   `json:"shipped"`
+	// Reason and Instead are empty where the rule works them out for each call.
 	Reason  string `json:"reason,omitempty"`
 	Instead string `json:"instead,omitempty"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
-	Source  string `json:"source"`
+	// Source is the rule's Rego text.
+	Source string `json:"source"`
 }
 
-// Rules lists the rules in force.
-func (p *Policy) Rules() []Rule { return nil }
-
-// Judge judges a call or, if in.Result is set, its result. It cannot fail: what cannot be judged is denied.
-func (p *Policy) Judge(ctx context.Context, in Input) Judgment {
-	return Judgment{Verdict: Deny, Failed: true, Message: "The rule engine is not built yet."}
-}
-
-// Identity returns bytes that are equal for two calls that do the same.
-func (p *Policy) Identity(c Call) []byte { return c.Arguments }
-
-// Actions returns what the call does, after any rewrite.
-func (j *Judgment) Actions() []Action { return nil }
-
-// Allowed returns the allow and except rules that fired.
-func (j *Judgment) Allowed() []Reason { return nil }
-
-// Subject returns the call in one line, as messages show it after "Not run: ".
-func (j *Judgment) Subject() string { return "" }
-
-// Explanation is a judgment with the steps that led to it.
-type Explanation struct {
-	Judgment
-	// Steps has one entry for each action of each round.
-	Steps []Step
-}
-
-// Step is the judging of one action.
-type Step struct {
-	// Round is 0 for the call as sent, and rises with each rewrite.
-	Round  int    `json:"round"`
-	Action Action `json:"action"`
-	// Input is the JSON text of input.action.
-	Input []byte `json:"-"`
-	// Fired lists every rule that matched.
-	Fired []Fired `json:"fired"`
-	// Remedy is Rego that would allow the action: the excepts that it needs, or an allow.
-	Remedy string `json:"remedy,omitempty"`
-}
-
-// Fired is a rule that matched an action.
-type Fired struct {
-	Reason
-	// Ignored says why the rule did not count, if it did not.
-	Ignored string `json:"ignored,omitempty"`
-}
-
-// Explain judges as [Policy.Judge] does, and shows its work.
-func (p *Policy) Explain(ctx context.Context, in Input) Explanation {
-	return Explanation{Judgment: p.Judge(ctx, in)}
-}
-
-// Problem is a fault in a policy's files.
-type Problem struct {
-	File    string `json:"file"`
-	Line    int    `json:"line,omitempty"`
-	Message string `json:"message"`
-	// Warning marks a problem that changes no verdict, such as a slow rule.
-	Warning bool `json:"warning,omitempty"`
-}
-
-// Problems is a list of faults, sorted by file and line.
-type Problems []Problem
-
-func (ps Problems) Error() string {
-	var lines []string
-	for _, p := range ps {
-		lines = append(lines, fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message))
+// Rules lists the rules in force: the shipped ones first, by file and line.
+func (p *Policy) Rules() []Rule {
+	var rules []Rule
+	for _, r := range p.engine.Rules {
+		if !r.Off {
+			rules = append(rules, describe(r))
+		}
 	}
-	return strings.Join(lines, "\n")
+	return rules
 }
 
-// Check returns all that would fail [Load], and the mistakes that would load but not do what was meant.
-func Check(fsys fs.FS) Problems { return nil }
+func describe(r *engine.Rule) Rule {
+	return Rule{
+		ID: r.ID, Set: r.Set, Pack: r.Pack, Shipped: r.Shipped, Reason: r.Head.Reason, Instead: r.Head.Instead,
+		File: r.File, Line: r.Line, Source: string(r.Compiled.Location.Text),
+	}
+}
+
+// Identity returns a call's arguments in a form that is equal for two calls that do the same: key order,
+// spacing and cosmetic arguments, such as a description, make no difference. It does not cover the tool's
+// name or the working directory. Arguments that cannot be read are their own identity.
+func (p *Policy) Identity(c Call) []byte {
+	call := c.internal()
+	identity, err := extract.Identity(p.table, &call)
+	if err != nil {
+		return c.Arguments
+	}
+	return identity
+}

@@ -12,8 +12,10 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/approvalscmd"
 	"github.com/sayso-gate/sayso/internal/cli/console"
 	"github.com/sayso-gate/sayso/internal/cli/decisionscmd"
+	"github.com/sayso-gate/sayso/internal/cli/evalcmd"
 	"github.com/sayso-gate/sayso/internal/cli/grantscmd"
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
+	"github.com/sayso-gate/sayso/internal/cli/policycmd"
 	"github.com/sayso-gate/sayso/internal/version"
 )
 
@@ -43,5 +45,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	cmd.AddCommand(grantscmd.Command())
 	cmd.AddCommand(logincmd.Login(), logincmd.Logout(), logincmd.Open())
 	cmd.AddCommand(versionCommand())
+	cmd.AddCommand(evalcmd.Command())
+	cmd.AddCommand(policycmd.Command())
 	return cmd
 }
