@@ -44,6 +44,7 @@ var secrets = []struct{ text, value, kind string }{
 	{"?key=@&q=1", "AIza" + random[:35], "google_api_key"},
 	{"@", "SG." + random[:22] + "." + random, "sendgrid_key"},
 	{"SAYSO_TOKEN=@ sayso", "sayso_" + random, "sayso_token"},
+	{"@", "sayso_" + "abcdefghijkl" + "_" + "abcdefghijklmnopqrstuvwxyz", "sayso_token"},
 	{"//registry.example/:_authToken=@", "npm" + "_" + random[:36], "npm_token"},
 	{"https://api.telegram.org/bot123456789:@/getMe", "AA" + random[:33], "telegram_token"},
 	{"https://hooks.slack.com/services/T0001/B0001/@", random[:24], "webhook_key"},

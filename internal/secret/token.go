@@ -12,6 +12,12 @@ type format struct {
 	body     class
 	min, max int  // the body's length; a max of 0 means any
 	mixed    bool // the prefix also begins ordinary names, so the body must look generated
+	split    int  // if not 0, where the body has its only underscore
+}
+
+func (f *format) fits(body string) bool {
+	return len(body) >= f.min && (f.max == 0 || len(body) <= f.max) && !blankedOut(body) && (!f.mixed || generated(body)) &&
+		(f.split == 0 || body[f.split] == '_' && strings.Count(body, "_") == 1)
 }
 
 var formats = []format{
@@ -41,6 +47,7 @@ var formats = []format{
 	{kind: "postman_key", prefixes: "PMAK-", body: word, min: 40},
 	{kind: "pypi_token", prefixes: "pypi-Ag", body: word, min: 40},
 	{kind: "rubygems_key", prefixes: "rubygems_", body: alnum, min: 48},
+	{kind: "sayso_token", prefixes: "sayso_", body: lower | digit | underscore, min: 39, max: 39, split: 12},
 	{kind: "sayso_token", prefixes: "sayso_", body: word, min: 32, mixed: true},
 	{kind: "sendgrid_key", prefixes: "SG.", body: word | dot, min: 50, mixed: true},
 	{kind: "sentry_token", prefixes: "sntrys_ sntryu_", body: word | base64Sign, min: 40},
@@ -84,7 +91,7 @@ func (s *scanner) token(start int) bool {
 		s.markRead(end)
 		body := strings.TrimRight(text[from:end], ".")
 		end = from + len(body)
-		if len(body) < f.min || f.max > 0 && len(body) > f.max || blankedOut(body) || f.mixed && !generated(body) {
+		if !f.fits(body) {
 			continue
 		}
 		if f.kind == kindJWT {

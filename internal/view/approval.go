@@ -52,8 +52,8 @@ func Deadline(a *saysov1.Approval, now time.Time) string {
 	}
 }
 
-// Approval lays out all that an approver needs, but for the status and deadline, which move.
-func (s *Sheet) Approval(a *saysov1.Approval) {
+// Brief lays out what a call will do and why it is asked about.
+func (s *Sheet) Brief(a *saysov1.Approval) {
 	label := "Call"
 	if a.GetPhase() == saysov1.Phase_PHASE_RESULT {
 		label = "Result of"
@@ -62,6 +62,11 @@ func (s *Sheet) Approval(a *saysov1.Approval) {
 	s.Field("Effects", Yellow, a.GetSummary()...)
 	s.Field("Why", Plain, reasons(a.GetReasons())...)
 	s.caveats(a.GetCall(), a.GetFidelity())
+}
+
+// Approval lays out all that an approver needs, but for the status and deadline, which move.
+func (s *Sheet) Approval(a *saysov1.Approval) {
+	s.Brief(a)
 	if a.GetClaim() != "" {
 		s.Field("Claim", Plain, `The agent says: "`+card.Clip(a.GetClaim(), maxTitle)+`"`)
 	}
