@@ -24,17 +24,21 @@ type Action struct {
 	// Via is the command that has this action as an effect.
 	Via Via `json:"via,omitzero"`
 
-	Program     string   `json:"program,omitempty"`
-	ProgramPath string   `json:"program_path,omitempty"`
-	Command     string   `json:"command,omitempty"`
-	Args        []string `json:"args,omitempty"`
-	Argv        []string `json:"argv,omitempty"`
-	Subcommand  string   `json:"subcommand,omitempty"`
-	Operands    []string `json:"operands,omitempty"`
-	Flags       []string `json:"flags,omitempty"`
-	Wrappers    []string `json:"wrappers,omitempty"`
-	Cwd         string   `json:"cwd,omitempty"`
-	Understood  bool     `json:"understood,omitempty"`
+	Program     string            `json:"program,omitempty"`
+	ProgramPath string            `json:"program_path,omitempty"`
+	Command     string            `json:"command,omitempty"`
+	Args        []string          `json:"args,omitempty"`
+	Argv        []string          `json:"argv,omitempty"`
+	Subcommand  string            `json:"subcommand,omitempty"`
+	Operands    []string          `json:"operands,omitempty"`
+	Flags       []string          `json:"flags,omitempty"`
+	Wrappers    []string          `json:"wrappers,omitempty"`
+	Cwd         string            `json:"cwd,omitempty"`
+	Understood  bool              `json:"understood,omitempty"`
+	Code        string            `json:"code,omitempty"`
+	Script      string            `json:"script,omitempty"`
+	Env         map[string]string `json:"env,omitempty"`
+	Push        Push              `json:"push,omitzero"`
 
 	Path        string `json:"path,omitempty"`
 	Relative    string `json:"relative,omitempty"`
@@ -51,6 +55,15 @@ type Action struct {
 
 	Name   string `json:"name,omitempty"`
 	Server string `json:"server,omitempty"`
+}
+
+// Push is what a git push changes.
+type Push struct {
+	Remote   string   `json:"remote,omitempty"`
+	Branches []string `json:"branches,omitempty"`
+	Force    bool     `json:"force,omitempty"`
+	Delete   bool     `json:"delete,omitempty"`
+	All      bool     `json:"all,omitempty"`
 }
 
 // Via names the command behind an effect.
@@ -89,6 +102,14 @@ func export(a *action.Action) Action {
 		out.Argv, out.Operands, out.Args = slices.Clone(e.Argv), slices.Clone(e.Operands), slices.Clone(e.Args)
 		out.Flags, out.Wrappers = slices.Clone(e.Flags), slices.Clone(e.Wrappers)
 		out.Cwd, out.Class, out.Understood = e.Cwd, e.Class, e.Understood
+		out.Code, out.Script = e.Code, e.Script
+		out.Push = Push{e.Push.Remote, slices.Clone(e.Push.Branches), e.Push.Force, e.Push.Delete, e.Push.All}
+		if len(e.Env) > 0 {
+			out.Env = make(map[string]string, len(e.Env))
+			for _, pair := range e.Env {
+				out.Env[pair.Name] = pair.Value
+			}
+		}
 	}
 	if f := a.File; f != nil {
 		out.Path, out.Relative, out.InWorkspace, out.Zone = f.Path, f.Relative, f.InWorkspace, string(f.Zone)

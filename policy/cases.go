@@ -15,7 +15,7 @@ import (
 
 	"github.com/sayso-gate/sayso/policy/internal/engine"
 	"github.com/sayso-gate/sayso/policy/internal/folder"
-	"github.com/sayso-gate/sayso/policy/internal/patch"
+	"github.com/sayso-gate/sayso/policy/internal/mergepatch"
 )
 
 // What a case has unless it says otherwise. The time is noon on a Wednesday.
@@ -171,10 +171,10 @@ func (c *testCase) outcomeFaults(j *Judgment) (faults []string) {
 	if wants != nil && !slices.ContainsFunc(wants, func(want string) bool { return strings.EqualFold(want, string(j.Verdict)) }) {
 		faults = append(faults, fmt.Sprintf("got %s, want %s", j.Verdict, strings.Join(wants, " or ")))
 	}
-	if got, _ := shellLine(patch.Member(j.Arguments, "command")); c.WantCommand != "" && got != c.WantCommand {
+	if got, _ := shellLine(mergepatch.Member(j.Arguments, "command")); c.WantCommand != "" && got != c.WantCommand {
 		faults = append(faults, fmt.Sprintf("the rewritten command is %q, want %q", got, c.WantCommand))
 	}
-	if given(c.WantArguments) && !patch.Equal(j.Arguments, c.WantArguments) {
+	if given(c.WantArguments) && !mergepatch.Equal(j.Arguments, c.WantArguments) {
 		faults = append(faults, fmt.Sprintf("the rewritten arguments are %s, want %s", cmp.Or(string(j.Arguments), "none"), c.WantArguments))
 	}
 	if want := listOf(c.WantResult); want != nil && !slices.Equal(j.Parts, want) {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/sayso-gate/sayso/policy/internal/action"
@@ -46,10 +47,11 @@ type Call struct {
 // Git describes the repository around a call's working directory. What is not known is empty.
 type Git struct {
 	Branch string `json:"branch"`
-	// Upstream is the branch that Branch tracks, such as "origin/main".
+	// Upstream is the branch on the remote that Branch tracks, without the remote's name.
 	Upstream string `json:"upstream"`
-	// Remote is the remote's name or URL.
-	Remote string `json:"remote"`
+	// Remote is the name of that remote, such as "origin", and RemoteURL its address.
+	Remote    string `json:"remote"`
+	RemoteURL string `json:"remote_url"`
 	// DefaultBranch is the remote's default branch, such as "main".
 	DefaultBranch string `json:"default_branch"`
 }
@@ -98,13 +100,21 @@ func (c *Call) internal() action.Call {
 		Harness: c.Harness, Tool: c.Tool, Server: c.Server,
 		Arguments: c.Arguments, ArgumentsPartial: c.Partial, ArgumentsUnknown: c.Unknown,
 		Cwd: c.Cwd, Workspace: cmp.Or(c.Workspace, c.Cwd), Home: c.Home,
-		Symlinks: c.Symlinks, Git: action.Git(c.Git),
+		Symlinks: c.Symlinks, Git: c.Git.internal(),
 	}
+}
+
+func (g *Git) internal() action.Git {
+	upstream := g.Upstream
+	if upstream != "" && g.Remote != "" && !strings.HasPrefix(upstream, g.Remote+"/") {
+		upstream = g.Remote + "/" + upstream
+	}
+	return action.Git{Branch: g.Branch, Upstream: upstream, Remote: g.Remote, DefaultBranch: g.DefaultBranch}
 }
 
 func (in *Input) facts(preset Preset) document.Facts {
 	return document.Facts{
-		Call: in.Call.internal(),
+		Call: in.Call.internal(), Upstream: in.Call.Git.Upstream, RemoteURL: in.Call.Git.RemoteURL,
 		Name: in.Caller.Name, User: in.Caller.User, Groups: in.Caller.Groups,
 		Session: in.Session.ID, Labels: in.Session.Labels, Counts: in.Session.Counts,
 		Now: in.Now, Preset: string(preset), Paths: in.Gate.Paths, Ports: in.Gate.Ports,

@@ -12,7 +12,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/card"
 	"github.com/sayso-gate/sayso/internal/secret"
 	"github.com/sayso-gate/sayso/policy/internal/action"
-	"github.com/sayso-gate/sayso/policy/internal/patch"
+	"github.com/sayso-gate/sayso/policy/internal/mergepatch"
 )
 
 const (
@@ -64,7 +64,7 @@ func (j *Judgment) Subject() string { return j.sent.subject() }
 func (r *round) subject() string {
 	for i := range r.actions {
 		if exec := r.actions[i].Exec; exec != nil {
-			if line, ok := shellLine(patch.Member(r.call.Arguments, cmp.Or(exec.Site.Argument, "command"))); ok {
+			if line, ok := shellLine(mergepatch.Member(r.call.Arguments, cmp.Or(exec.Site.Argument, "command"))); ok {
 				return quote(line)
 			}
 		}
@@ -91,6 +91,19 @@ func shellLine(argument []byte) (string, bool) {
 	var words []string
 	err := json.Unmarshal(argument, &words)
 	return quoteWords(words), err == nil
+}
+
+// Released returns the message for the model once people have approved an ask: what Message would be for
+// the rewrites, masks and advice alone. It is empty if there are none.
+func (j *Judgment) Released() string {
+	released := *j
+	released.Verdict, released.Reasons = Allow, nil
+	for _, reason := range j.Reasons {
+		if isRewrite(reason) {
+			released.Verdict, released.Reasons = Rewrite, append(released.Reasons, reason)
+		}
+	}
+	return released.message()
 }
 
 // message words the judgment for the model.

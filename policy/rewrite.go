@@ -6,7 +6,7 @@ import (
 
 	"github.com/sayso-gate/sayso/policy/internal/engine"
 	"github.com/sayso-gate/sayso/policy/internal/extract"
-	"github.com/sayso-gate/sayso/policy/internal/patch"
+	"github.com/sayso-gate/sayso/policy/internal/mergepatch"
 )
 
 // rewrite applies a round's rewrites to its arguments. It returns no reasons if they change nothing.
@@ -35,7 +35,7 @@ func (p *Policy) rewrite(r *round) (arguments []byte, reasons []Reason, failed *
 		reasons = r.appendReason(reasons, hit)
 	}
 	for i, hit := range patches {
-		patched, changed, err := patch.Merge(arguments, hit.Entry.Patch)
+		patched, changed, err := mergepatch.Apply(arguments, hit.Entry.Patch)
 		if err != nil {
 			return nil, nil, r.cannotApply(hit, err.Error())
 		}
@@ -80,12 +80,12 @@ func (p *Policy) splice(r *round, hits []engine.Hit) ([]byte, *Reason) {
 func (r *round) undoes(before, after []byte, splices, patches []engine.Hit) (engine.Hit, bool) {
 	for _, hit := range splices {
 		line := r.actions[hit.Action].Exec.Site.Argument
-		if !bytes.Equal(patch.Member(before, line), patch.Member(after, line)) {
+		if !bytes.Equal(mergepatch.Member(before, line), mergepatch.Member(after, line)) {
 			return hit, true
 		}
 	}
 	for _, hit := range patches {
-		if _, changed, _ := patch.Merge(after, hit.Entry.Patch); changed {
+		if _, changed, _ := mergepatch.Apply(after, hit.Entry.Patch); changed {
 			return hit, true
 		}
 	}

@@ -41,11 +41,15 @@ func Call(c *saysov1.ToolCall) policy.Call {
 		Server:    c.GetServer(),
 		Arguments: []byte(Arguments(c)),
 		Partial:   c.GetCompleteness() != saysov1.Completeness_COMPLETENESS_UNSPECIFIED,
+		Unknown:   c.GetCompleteness() == saysov1.Completeness_COMPLETENESS_UNKNOWN,
 		Cwd:       c.GetCwd(),
 		Workspace: c.GetWorkspace(),
 		Home:      c.GetHome(),
 		Symlinks:  c.GetSymlinks(),
-		Git:       policy.Git{Branch: git.GetBranch(), Upstream: git.GetUpstream(), Remote: git.GetRemote()},
+		Git: policy.Git{
+			Branch: git.GetBranch(), Upstream: git.GetUpstream(), Remote: git.GetRemote(),
+			RemoteURL: git.GetRemoteUrl(), DefaultBranch: git.GetDefaultBranch(),
+		},
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 // Facts are the parts of the input that all actions of a call share.
 type Facts struct {
 	Call action.Call
+	// Upstream and RemoteURL are the git facts that rules see and actions do not need in this form.
+	Upstream, RemoteURL string
 
 	Name, User string
 	Groups     []string

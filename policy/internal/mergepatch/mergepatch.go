@@ -1,6 +1,6 @@
-// Package patch edits JSON text in place, so that what it does not touch keeps its bytes: key order, large
+// Package mergepatch edits JSON text in place, so that what it does not touch keeps its bytes: key order, large
 // integers and text that is not valid UTF-8.
-package patch
+package mergepatch
 
 import (
 	"bytes"
@@ -11,9 +11,9 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// Merge applies a JSON merge patch (RFC 7386). If that changes no value, it returns target itself and false.
+// Apply applies a JSON merge patch (RFC 7386). If that changes no value, it returns target itself and false.
 // An empty target stands for {}.
-func Merge(target, patch []byte) (merged []byte, changed bool, err error) {
+func Apply(target, patch []byte) (merged []byte, changed bool, err error) {
 	value, err := parse(target)
 	if err != nil {
 		return nil, false, err
