@@ -16,6 +16,8 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/grantscmd"
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
 	"github.com/sayso-gate/sayso/internal/cli/policycmd"
+	"github.com/sayso-gate/sayso/internal/cli/servecmd"
+	"github.com/sayso-gate/sayso/internal/cli/tokencmd"
 	"github.com/sayso-gate/sayso/internal/version"
 )
 
@@ -40,6 +42,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
   sayso approvals inbox           answer the calls that are waiting`,
 		Version: version.String(),
 	}
+	cmd.AddCommand(servecmd.Command(), tokencmd.Command())
 	cmd.AddCommand(approvalscmd.Command())
 	cmd.AddCommand(decisionscmd.Command())
 	cmd.AddCommand(grantscmd.Command())

@@ -133,7 +133,9 @@ func (r *Record) SettleByGrant(id string, now time.Time) {
 // or they could have answered one of its questions.
 func (p person) manages(g *grant.Grant) bool {
 	gave := func(c *saysov1.Caller) bool { return ident.Person(c) == p.name }
-	asked := func(n grant.Need) bool { return p.inAny(n.Groups) || len(n.Groups) == 0 && g.GetAgent().GetUser() == "" }
+	asked := func(n grant.Need) bool {
+		return p.inAny(n.Groups) || len(n.Groups) == 0 && g.GetAgent().GetUser() == ""
+	}
 	return p.admin || p.channel || p.name == g.GetAgent().GetUser() ||
 		slices.ContainsFunc(g.GetGrantedBy(), gave) || slices.ContainsFunc(g.Subject.Needs, asked)
 }

@@ -66,6 +66,9 @@ func (t *Tokens) CreateCode(ctx context.Context, token *saysov1.Token) (string, 
 	return code, t.derive(ctx, kindCode, token, code, t.store.Now().Add(CodeLifetime))
 }
 
+// SignInLink returns the dashboard's address with a code in its fragment, which browsers send to no server or log.
+func SignInLink(base, code string) string { return base + "/#signin=" + code }
+
 // Redeem spends a sign-in code.
 func (t *Tokens) Redeem(ctx context.Context, code string) (*saysov1.Token, error) {
 	r, err := t.find(ctx, kindCode, code)

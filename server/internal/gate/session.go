@@ -46,7 +46,9 @@ type prompt struct {
 	ApprovalID string `json:"approval,omitempty"`
 }
 
-func sessionKey(agent *saysov1.Caller, id string) string { return "session/" + ident.Session(agent, id) }
+func sessionKey(agent *saysov1.Caller, id string) string {
+	return "session/" + ident.Session(agent, id)
+}
 
 // facts returns what the rules see. It calls identify only if some call has been refused.
 func (s *session) facts(identify func() string) *saysov1.SessionFacts {

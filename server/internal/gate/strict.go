@@ -24,7 +24,9 @@ type step struct {
 	Violation string `json:"violation,omitempty"`
 }
 
-func stepIndex(agent *saysov1.Caller, session string) string { return "steps/" + ident.Session(agent, session) }
+func stepIndex(agent *saysov1.Caller, session string) string {
+	return "steps/" + ident.Session(agent, session)
+}
 
 // stepKey returns the key of the step for the turn's call id, or else for the call that is named.
 func (t *turn) stepKey(call string) string {
