@@ -3,12 +3,37 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
 
-// Sweep is for back ends. At each interval, 30 seconds if zero, it deletes the items that expired lists,
+// This file holds what the back ends share.
+
+// Digest stands for a write's id, so that every receipt has the same small size.
+type Digest [16]byte
+
+// DigestOf returns the digest of an id.
+func DigestOf(id string) Digest {
+	sum := sha256.Sum256([]byte(id))
+	return Digest(sum[:16])
+}
+
+// Outcome is a receipt as it is stored: the write's stamp, negated if the write appended nothing.
+// Its first append has the same stamp.
+type Outcome int64
+
+// Receipt unpacks the outcome.
+func (o Outcome) Receipt(repeated bool) Receipt {
+	if o < 0 {
+		return Receipt{Repeated: repeated, Version: int64(-o)}
+	}
+	return Receipt{Repeated: repeated, Version: int64(o), Cursor: CursorOf(int64(o))}
+}
+
+// Sweep starts a goroutine. At each interval, 30 seconds if zero, it deletes the items that expired lists,
 // unless they have changed since. It runs until stop is called.
 func Sweep(s Store, every time.Duration, expired func(ctx context.Context, limit int) ([]Item, error)) (stop func()) {
 	const limit = 200
@@ -53,4 +78,12 @@ func CheckFormat(found int64) error {
 		return fmt.Errorf("the store has format %d, and this sayso reads up to format %d: upgrade sayso", found, Format)
 	}
 	return nil
+}
+
+// Place checks a stream's name, and returns the stamp of a cursor in it.
+func Place(s Stream, at Cursor) (int64, error) {
+	if !slices.Contains(Streams(), s) {
+		return 0, fmt.Errorf("there is no stream %q", s)
+	}
+	return at.Stamp()
 }

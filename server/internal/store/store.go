@@ -153,7 +153,7 @@ type Range struct {
 	// Inclusive also returns the entry that From belongs to.
 	Inclusive bool
 	Backward  bool
-	// Limit is the most entries to return. Fewer come back when they are large, but always one if there is one.
+	// Limit is the most entries to return. Fewer may come back when entries are large, but always one if there is one.
 	Limit int
 }
 

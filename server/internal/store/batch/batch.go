@@ -188,10 +188,7 @@ func validate(w store.Write) error {
 		}
 	}
 	for _, entry := range w.Appends {
-		if !slices.Contains(store.Streams(), entry.Stream) {
-			return fmt.Errorf("there is no stream %q", entry.Stream)
-		}
-		if _, err := entry.At.Stamp(); err != nil {
+		if _, err := store.Place(entry.Stream, entry.At); err != nil {
 			return err
 		}
 	}

@@ -63,8 +63,8 @@ func (s *Store) items(ctx context.Context, text string, args ...any) ([]store.It
 func (s *Store) Written(_ context.Context, id string) (store.Receipt, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if found, ok := s.receipts.find(digestOf(id)); ok {
-		return found.public(true), nil
+	if found, ok := s.receipts.find(store.DigestOf(id)); ok {
+		return found.Receipt(true), nil
 	}
 	return store.Receipt{}, nil
 }
@@ -134,12 +134,8 @@ func (s *Store) Dump(ctx context.Context, visit func(store.Put) error) error {
 
 // place checks a stream's name and a cursor. Only a checked name goes into SQL.
 func (s *Store) place(name store.Stream, at store.Cursor) (*stream, int64, error) {
-	st := s.streams[name]
-	if st == nil {
-		return nil, 0, fmt.Errorf("there is no stream %q", name)
-	}
-	stamp, err := at.Stamp()
-	return st, stamp, err
+	stamp, err := store.Place(name, at)
+	return s.streams[name], stamp, err
 }
 
 func (s *Store) ends(st *stream) (head, tail int64) {

@@ -19,7 +19,7 @@ func (s *Store) Write(ctx context.Context, w store.Write) (store.Receipt, error)
 type changes struct {
 	versions map[string]int64 // 0 for deleted
 	tails    map[*stream]int64
-	receipts map[digest]receipt
+	receipts map[store.Digest]store.Outcome
 	encoded  []byte // the receipts, as they are stored
 	stamped  bool   // a stamp was used that no row may be left to show
 }
@@ -66,7 +66,7 @@ func (s *Store) commit(jobs []*batch.Job) error {
 
 func (c *changes) reset() {
 	if c.versions == nil {
-		c.versions, c.tails, c.receipts = map[string]int64{}, map[*stream]int64{}, map[digest]receipt{}
+		c.versions, c.tails, c.receipts = map[string]int64{}, map[*stream]int64{}, map[store.Digest]store.Outcome{}
 	}
 	clear(c.versions)
 	clear(c.tails)
@@ -100,21 +100,21 @@ func (s *Store) publish() {
 // apply adds one write to the open transaction.
 func (s *Store) apply(w store.Write) (store.Receipt, error) {
 	c := &s.changes
-	var id digest
+	var id store.Digest
 	if w.ID != "" {
-		id = digestOf(w.ID)
+		id = store.DigestOf(w.ID)
 		if earlier, ok := c.receipts[id]; ok {
-			return earlier.public(true), nil
+			return earlier.Receipt(true), nil
 		}
 		if earlier, ok := s.receipts.find(id); ok {
-			return earlier.public(true), nil
+			return earlier.Receipt(true), nil
 		}
 	}
 	if !s.holds(w) {
 		return store.Receipt{}, store.ErrConflict
 	}
 	s.stamp++
-	done := receipt(-s.stamp)
+	done := store.Outcome(-s.stamp)
 	c.stamped = c.stamped || len(w.Puts) > 0 || len(w.Appends) == 0
 	for _, put := range w.Puts {
 		s.put(put)
@@ -123,7 +123,7 @@ func (s *Store) apply(w store.Write) (store.Receipt, error) {
 		if i > 0 {
 			s.stamp++
 		} else {
-			done = receipt(s.stamp)
+			done = store.Outcome(s.stamp)
 		}
 		st, stamp := s.streams[entry.Stream], s.stamp
 		if entry.At != "" {
@@ -137,7 +137,7 @@ func (s *Store) apply(w store.Write) (store.Receipt, error) {
 		c.receipts[id] = done
 		c.encoded = appendReceipt(c.encoded, id, done)
 	}
-	return done.public(false), nil
+	return done.Receipt(false), nil
 }
 
 // holds reports whether the conditions of w are met.
