@@ -108,12 +108,11 @@ type Site struct {
 // Span is a range of bytes. Words that come from one source word share its span.
 type Span struct{ Start, End int }
 
-// Quote is a shell line that is itself a word or a here-document of an outer line.
+// Quote is a shell line that is itself a word of an outer line.
 type Quote struct {
-	Text    string // the inner line
-	Span    Span   // where it stands in the outer line
-	Literal bool   // the outer line holds Text as it is, without quotes
-	Within  *Quote
+	Text   string // the inner line
+	Span   Span   // where it stands in the outer line
+	Within *Quote
 }
 
 // File holds the fields of a read, write or delete action.

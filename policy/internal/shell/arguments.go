@@ -1,0 +1,357 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sayso-gate/sayso/policy/internal/action"
+	"github.com/sayso-gate/sayso/policy/internal/table"
+)
+
+// use is a flag, or an operand, with its role.
+type use struct {
+	flag  *table.Flag // nil for an operand
+	role  *table.Role
+	value word
+}
+
+// invocation is a simple command, read against its table entry.
+type invocation struct {
+	exec  *action.Command
+	index int // of its exec action
+	entry *table.Command
+	words []word
+	env   []variable // prefix assignments
+	dir   string
+
+	uses     []use
+	args     []word      // the operands after the subcommands
+	rest     int         // where in args the operands after -- start; -1 if there is no --
+	wrapped  []word      // the command that it runs
+	wrapRole *table.Role // the role that says so
+	found    [][]word    // the commands that find runs
+	supplied table.Word  // what its flags have supplied in place of operands
+	guessed  bool        // some word is unknown and could be a flag
+	unlisted bool        // the table does not have its subcommand
+}
+
+var (
+	plainValue = table.Role{Words: table.Value}
+	envValue   = table.Role{Words: table.Env}
+	shellValue = table.Role{Words: table.Shell}
+	unlisted   = &table.Command{Open: true, Operands: []table.Role{{Words: table.Value | table.Many}}}
+)
+
+func (c *invocation) has(flag string) bool { return slices.Contains(c.exec.Flags, flag) }
+
+// value returns the last value of a flag.
+func (c *invocation) value(flag string) (word, bool) {
+	for _, u := range slices.Backward(c.uses) {
+		if u.flag != nil && slices.Contains(u.flag.Names, flag) {
+			return u.value, true
+		}
+	}
+	return word{}, false
+}
+
+// readArguments sorts the words of a command into subcommands, flags and operands.
+func (a *analyzer) readArguments(c *invocation) {
+	words, flagsEnded := c.words[1:], false
+	if c.entry.Style&table.Bundled != 0 && len(words) > 0 && !strings.HasPrefix(words[0].text, "-") && words[0].known() {
+		words = c.bundle(words)
+	}
+	for len(words) > 0 && c.wrapRole == nil && a.err == nil {
+		w := words[0]
+		c.guessed = c.guessed || (!flagsEnded && (w.loose || strings.HasPrefix(w.text, action.Anything)))
+		switch {
+		case w.text == "--" && !flagsEnded:
+			c.rest, flagsEnded, words = len(c.args), true, words[1:]
+			if rest := c.entry.Rest; rest != nil && rest.Has(table.Wrapped) {
+				c.wrapped, c.wrapRole = words, rest
+			}
+		case !flagsEnded && c.isFlag(w.text):
+			words = a.readFlag(c, w, words[1:])
+		case c.entry.Assignments && isAssignment(w.text):
+			c.uses = append(c.uses, use{role: &envValue, value: w})
+			c.exec.Operands, words = append(c.exec.Operands, shown(w.text)), words[1:]
+		case c.subcommand(w):
+			c.rest, flagsEnded, words = -1, false, words[1:]
+		default:
+			role := c.leadingRole()
+			if role.Has(table.Wrapped) {
+				c.wrapped, c.wrapRole = words, role
+				break
+			}
+			c.args, words = append(c.args, w), words[1:]
+			c.exec.Operands = append(c.exec.Operands, shown(w.text))
+			flagsEnded = flagsEnded || c.entry.Style&table.Ordered != 0 || role.Has(table.Script|table.Shell)
+		}
+	}
+	if c.wrapRole != nil && c.wrapRole.Has(table.Known) && len(c.wrapped) > 0 && a.table.Program(c.wrapped[0].text) == nil {
+		c.exec.Understood = c.exec.Understood && c.wrapped[0].known()
+		c.supplied |= table.Known
+	}
+	for _, w := range c.wrapped {
+		c.exec.Operands = append(c.exec.Operands, shown(w.text))
+	}
+	c.exec.Args = c.exec.Operands[len(c.exec.Operands)-len(c.args)-len(c.wrapped):]
+	if c.supplied&table.Known != 0 {
+		c.wrapped = nil
+	}
+}
+
+func (c *invocation) isFlag(text string) bool {
+	return len(text) > 1 && (text[0] == '-' || (text[0] == '+' && c.entry.Stdin == languageShell && c.entry.Flag("-"+text[1:2]) != nil))
+}
+
+func isAssignment(text string) bool {
+	name, _, ok := strings.Cut(text, "=")
+	return ok && syntax.ValidName(name)
+}
+
+// subcommand takes w as the name of a subcommand, if it is one.
+func (c *invocation) subcommand(w word) bool {
+	if len(c.args) > 0 || !c.entry.HasCommands() {
+		return false
+	}
+	sure := w.known() && !w.glob
+	if sub := c.entry.Subcommand(w.text); sub != nil && sure {
+		c.entry, c.exec.Operands = sub, append(c.exec.Operands, w.text)
+		return true
+	}
+	if len(c.entry.Operands) == 0 || !w.known() {
+		c.unlisted, c.exec.Understood = true, false
+	}
+	return false
+}
+
+// leadingRole returns the role of the next operand, as far as that is clear before the last has been seen.
+func (c *invocation) leadingRole() *table.Role {
+	roles := c.roles()
+	for i := range roles {
+		if i == len(c.args) || roles[i].Has(table.Many) {
+			return &roles[i]
+		}
+	}
+	return &plainValue
+}
+
+// roles returns the roles of the operands, less those that flags stand in for.
+func (c *invocation) roles() []table.Role {
+	roles := c.entry.Operands
+	if c.supplied&table.First != 0 && len(roles) > 0 && !roles[0].Has(table.Many) {
+		roles = roles[1:]
+	}
+	if last := len(roles) - 1; c.supplied&table.Last != 0 && last >= 0 && !roles[last].Has(table.Many) {
+		roles = roles[:last]
+	}
+	return roles
+}
+
+// assignRoles gives each operand its role.
+func (c *invocation) assignRoles() {
+	roles, args := c.roles(), c.args
+	var replaced *table.Role
+	for _, u := range c.uses {
+		if u.role.Operands != nil && (replaced == nil || !replaced.Has(table.Write|table.Delete)) {
+			replaced = u.role.Operands
+		}
+	}
+	if c.entry.Rest != nil && c.rest >= 0 {
+		for _, w := range args[c.rest:] {
+			c.uses = append(c.uses, use{role: c.entry.Rest, value: w})
+		}
+		args = args[:c.rest]
+	}
+	if c.entry.Stdin == languageShell && c.has("-c") && len(args) > 0 {
+		c.uses = append(c.uses, use{role: &shellValue, value: args[0]})
+		return
+	}
+	for i := range roles {
+		role, count := &roles[i], min(1, len(args))
+		if role.Has(table.Many) {
+			if count = max(count, len(args)-(len(roles)-1-i)); replaced != nil {
+				role = replaced
+			}
+			if count == 0 && c.entry.Default != "" {
+				c.uses = append(c.uses, use{role: role, value: word{text: c.entry.Default}})
+			}
+		}
+		taken := args[:count]
+		if args = args[count:]; role.Has(table.Shell) && count > 1 {
+			taken = []word{joinWords(taken)}
+		}
+		for _, w := range taken {
+			c.uses = append(c.uses, use{role: role, value: w})
+		}
+	}
+	c.exec.Understood = c.exec.Understood && len(args) == 0
+}
+
+func joinWords(words []word) word {
+	var joined word
+	var text strings.Builder
+	for i, w := range words {
+		if i > 0 {
+			text.WriteByte(' ')
+		}
+		text.WriteString(w.text)
+		joined.glob, joined.from = joined.glob || w.glob, union(joined.from, w.from)
+	}
+	joined.text = text.String()
+	return joined
+}
+
+// bundle reads the first word of `tar xzf FILE`, whose letters take their values from the words after it.
+func (c *invocation) bundle(words []word) []word {
+	letters, words := words[0].text, words[1:]
+	for i := range len(letters) {
+		name := "-" + letters[i:i+1]
+		words = c.take(name, c.entry.Flag(name), nil, words)
+	}
+	return words
+}
+
+// readFlag reads the flag or flags in w, and returns the words that are left.
+func (a *analyzer) readFlag(c *invocation, w word, rest []word) []word {
+	if w.text[0] == '+' {
+		if c.entry.Flag("-"+w.text[1:2]).Role.Has(table.Valued) && len(rest) > 0 {
+			return rest[1:]
+		}
+		return rest
+	}
+	name, text, joined := strings.Cut(w.text, "=")
+	var attached *word
+	if joined {
+		value := w
+		value.text, value.span = text, action.Span{}
+		attached = &value
+	}
+	long, single := name != "-" && name[1] == '-', c.entry.Style&table.Single != 0
+	if long || single || len(name) > len("-x") {
+		flag := c.entry.Flag(name)
+		switch {
+		case flag == nil && single && long:
+			flag = c.entry.Flag(name[1:])
+		case flag == nil && single:
+			flag = c.entry.Flag("-" + name)
+		}
+		if flag != nil || long || single {
+			c.guessed = c.guessed || !action.Known(name) || (w.glob && isPattern(name))
+			return a.longFlag(c, name, flag, attached, rest)
+		}
+	}
+	return c.shortFlags(w, rest)
+}
+
+func (a *analyzer) longFlag(c *invocation, name string, flag *table.Flag, attached *word, rest []word) []word {
+	if flag == nil {
+		var ambiguous bool
+		if flag, ambiguous = c.entry.Abbreviated(name); ambiguous {
+			c.exec.Understood = false
+		}
+	}
+	if positive, negates := strings.CutPrefix(name, "--no-"); negates {
+		cancelled := c.entry.Flag("--" + positive)
+		if cancelled == nil {
+			cancelled, _ = c.entry.Abbreviated("--" + positive)
+		}
+		if cancelled != nil && cancelled != flag && a.spend(len(c.uses)+len(c.exec.Flags)) {
+			c.uses = slices.DeleteFunc(c.uses, func(u use) bool { return u.flag == cancelled && !u.role.Has(table.Valued) })
+			c.exec.Flags = slices.DeleteFunc(c.exec.Flags, func(f string) bool { return slices.Contains(cancelled.Names, f) })
+			if flag == nil {
+				c.exec.Flags = append(c.exec.Flags, name)
+				return rest
+			}
+		}
+	}
+	return c.take(name, flag, attached, rest)
+}
+
+// shortFlags reads a cluster such as -rf or -n5.
+func (c *invocation) shortFlags(w word, rest []word) []word {
+	if strings.Trim(w.text[1:], "0123456789"+action.Token) == "" && c.entry.Flag(w.text[:2]) == nil {
+		c.exec.Flags = append(c.exec.Flags, shown(w.text)) // a count, as in head -20
+		return rest
+	}
+	for i := 1; i < len(w.text); i++ {
+		name := w.text[:2]
+		if i > 1 {
+			name = shortName(w.text[i])
+		}
+		c.guessed = c.guessed || !action.Known(name) || (w.glob && isPattern(name))
+		flag := c.entry.Flag(name)
+		if flag != nil && i+1 < len(w.text) && (flag.Role.Has(table.Valued) || w.text[i+1] == '=') {
+			w.text, w.span = w.text[i+1:], action.Span{}
+			if len(w.text) > 1 && w.text[0] == '=' {
+				w.text = w.text[1:]
+			}
+			return c.take(name, flag, &w, rest)
+		}
+		rest = c.take(name, flag, nil, rest)
+	}
+	return rest
+}
+
+// shortNames holds "-" and each byte in turn, so that naming a short flag allocates nothing.
+var shortNames = func() string {
+	var names []byte
+	for b := range 256 {
+		names = append(names, '-', byte(b))
+	}
+	return string(names)
+}()
+
+func shortName(letter byte) string { return shortNames[2*int(letter):][:2] }
+
+// take records one flag with its value, and returns the words that are left.
+func (c *invocation) take(name string, flag *table.Flag, attached *word, rest []word) []word {
+	if flag == nil {
+		c.exec.Flags = append(c.exec.Flags, shown(name))
+		c.exec.Understood = c.exec.Understood && c.entry.Open
+		if attached != nil {
+			c.exec.Values = append(c.exec.Values, action.Pair{Name: shown(name), Value: shown(attached.text)})
+		}
+		return rest
+	}
+	u := use{flag: flag, role: &flag.Role}
+	given := attached != nil
+	if given {
+		u.value = *attached
+	} else if c.entry.Name == "sed" && u.role.Operands != nil && len(rest) > 1 && (rest[0].text == "" || rest[0].text == ".bak") {
+		rest = rest[1:] // BSD sed takes the suffix for -i as a word of its own.
+	} else if u.role.Has(table.Valued) && !u.role.Has(table.Optional) {
+		if u.role.Has(table.Pair) && len(rest) > 0 {
+			rest = rest[1:]
+		}
+		if given = len(rest) > 0; given {
+			u.value, rest = rest[0], rest[1:]
+			c.guessed = c.guessed || u.value.loose
+		}
+	}
+	if given {
+		for _, name := range flag.Names {
+			c.exec.Values = append(c.exec.Values, action.Pair{Name: name, Value: shown(u.value.text)})
+		}
+	}
+	if given && switchedOff(u) {
+		c.uses = slices.DeleteFunc(c.uses, func(old use) bool { return old.flag == flag })
+		return rest
+	}
+	if u.role.Has(table.Wrapped) && given {
+		c.wrapped, c.wrapRole = append([]word{u.value}, rest...), u.role
+	}
+	c.exec.Flags, c.uses = append(c.exec.Flags, flag.Names...), append(c.uses, u)
+	c.supplied |= u.role.Words & (table.First | table.Last | table.Script | table.Code)
+	return rest
+}
+
+// switchedOff reports whether a flag that would make the command harmless is given a value such as false.
+func switchedOff(u use) bool {
+	if !u.role.Has(table.Dry) && (u.role.Class != classReadOnly || u.role.Has(table.Valued)) {
+		return false
+	}
+	return !u.value.known() || slices.Contains([]string{"false", "f", "0", "no", "none", "off"}, strings.ToLower(u.value.text))
+}

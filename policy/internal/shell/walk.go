@@ -1,0 +1,377 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sayso-gate/sayso/policy/internal/action"
+)
+
+// The methods that walk a statement leave the state after its success in a.state, and return the state
+// after its failure. The two differ for cd, which is why `cd x && rm y` is safer than `cd x; rm y`.
+
+func (a *analyzer) list(stmts []*syntax.Stmt) (failed state) {
+	failed = a.state
+	var from []string
+	for i, s := range stmts {
+		if i > 0 {
+			a.state = a.merge(failed, a.state)
+		}
+		failed = a.stmt(s)
+		if _, simple := s.Cmd.(*syntax.CallExpr); simple && failed.errexit && !a.nested && !s.Negated {
+			failed.dead = true
+		}
+		if a.nested {
+			from = union(from, a.out.from)
+		}
+	}
+	if len(stmts) != 1 {
+		a.out = stream{from: from}
+	}
+	return failed
+}
+
+// block walks stmts for a caller that does not care whether they succeed.
+func (a *analyzer) block(stmts ...*syntax.Stmt) {
+	failed := a.list(stmts)
+	a.state = a.merge(failed, a.state)
+}
+
+// subshell runs walk and takes back what it did to the state and the scope.
+func (a *analyzer) subshell(walk func()) {
+	state, scope, jumps, nested, via := a.state, a.scope, a.jumps, a.nested, a.via
+	a.jumps, a.nested = nil, true
+	walk()
+	a.state, a.scope, a.jumps, a.nested, a.via = state, scope, jumps, nested, via
+}
+
+func (a *analyzer) stmt(s *syntax.Stmt) (failed state) {
+	if !a.spend(stepCost) {
+		return a.state
+	}
+	before, stdin := a.state, a.stdin
+	a.locate(s)
+	if len(s.Redirs) == 0 {
+		failed = a.command(s.Cmd)
+	} else {
+		failed = a.redirected(s)
+	}
+	a.stdin = stdin
+	switch {
+	case s.Background || s.Coprocess || s.Disown:
+		a.state = before
+		return before
+	case s.Negated:
+		a.state, failed = failed, a.state
+	}
+	return failed
+}
+
+// locate makes s the source of the actions that follow. The body of a here-document is no part of it.
+func (a *analyzer) locate(s *syntax.Stmt) {
+	if _, binary := s.Cmd.(*syntax.BinaryCmd); binary && len(s.Redirs) == 0 {
+		return
+	}
+	span := action.Span{Start: int(s.Pos().Offset())}
+	if s.Cmd != nil {
+		span.End = int(s.Cmd.End().Offset())
+	}
+	for _, r := range s.Redirs {
+		span.End = max(span.End, int(r.Word.End().Offset()))
+	}
+	if span.Start < span.End && span.End <= len(a.text) {
+		a.source = strings.ReplaceAll(a.text[span.Start:span.End], gapVariable, "...")
+	}
+	if a.depth == 0 {
+		a.position = action.Position{Line: int(s.Pos().Line()), Column: int(s.Pos().Col())}
+	}
+}
+
+func (a *analyzer) command(cmd syntax.Command) (failed state) {
+	a.out, a.via = stream{}, action.Via{}
+	switch c := cmd.(type) {
+	case nil:
+		return a.state
+	case *syntax.CallExpr:
+		return a.simple(c)
+	case *syntax.DeclClause:
+		a.declare(c)
+		return a.state
+	}
+
+	defer func(nested bool) { a.nested, a.via = nested, action.Via{} }(a.nested)
+	a.nested = true
+	switch c := cmd.(type) {
+	case *syntax.BinaryCmd:
+		return a.binary(c)
+	case *syntax.Block:
+		return a.list(c.Stmts)
+	case *syntax.Subshell:
+		a.subshell(func() { a.list(c.Stmts) })
+		return a.state
+	case *syntax.TimeClause:
+		if c.Stmt != nil {
+			return a.stmt(c.Stmt)
+		}
+	case *syntax.CoprocClause:
+		a.subshell(func() { a.stmt(c.Stmt) })
+	case *syntax.IfClause:
+		a.ifClause(c)
+	case *syntax.CaseClause:
+		a.caseClause(c)
+	case *syntax.ForClause:
+		a.forClause(c)
+	case *syntax.WhileClause:
+		a.repeat(func() {
+			a.block(c.Cond...)
+			a.jump()
+			a.block(c.Do...)
+		})
+	case *syntax.FuncDecl:
+		a.declareFunction(c)
+	case *syntax.TestClause:
+		a.scan(c)
+	case *syntax.ArithmCmd, *syntax.LetClause:
+		a.arithmetic(c)
+	default:
+		a.opaque()
+	}
+	a.out = stream{from: a.out.from}
+	return a.state
+}
+
+func (a *analyzer) binary(c *syntax.BinaryCmd) (failed state) {
+	before := a.state
+	failed = a.stmt(c.X)
+	first := a.out
+	switch c.Op {
+	case syntax.AndStmt:
+		failed = a.merge(failed, a.stmt(c.Y))
+	case syntax.OrStmt:
+		succeeded := a.state
+		a.state = failed
+		failed = a.stmt(c.Y)
+		a.state = a.merge(succeeded, a.state)
+	default:
+		a.state, a.stdin = before, first
+		failed = a.stmt(c.Y)
+		// zsh runs the last stage in the current shell, and bash does not.
+		a.state = a.merge(before, a.merge(failed, a.state))
+		return a.state
+	}
+	a.out = stream{from: union(first.from, a.out.from)}
+	return failed
+}
+
+func (a *analyzer) ifClause(c *syntax.IfClause) {
+	otherwise := a.list(c.Cond)
+	a.block(c.Then...)
+	if len(c.Cond) == 0 {
+		return
+	}
+	then, from := a.state, a.out.from
+	if a.state = otherwise; c.Else != nil {
+		a.ifClause(c.Else)
+	}
+	a.state, a.out.from = a.merge(then, a.state), union(from, a.out.from)
+}
+
+func (a *analyzer) caseClause(c *syntax.CaseClause) {
+	a.single(c.Word)
+	start, end := a.state, a.state
+	for _, item := range c.Items {
+		a.state = start
+		for _, pattern := range item.Patterns {
+			a.single(pattern)
+		}
+		a.block(item.Stmts...)
+		if end = a.merge(end, a.state); item.Op != syntax.Break {
+			start = end
+		}
+	}
+	a.state = end
+}
+
+func (a *analyzer) forClause(c *syntax.ForClause) {
+	iter, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		a.arithmetic(c.Loop)
+		a.repeat(func() { a.block(c.Do...) })
+		return
+	}
+	items := a.fields(iter.Items)
+	if len(items) == 0 || len(items) > maxUnroll || c.Select {
+		items = []word{unknownWord}
+	}
+	a.loop(func() {
+		for _, item := range items {
+			item.listed = false // The body does not run for an empty list.
+			body := func() {
+				a.set(variable{name: iter.Name.Value, value: item})
+				a.block(c.Do...)
+				a.state = a.merge(a.state, *a.jumps)
+			}
+			if item.known() && !item.glob {
+				body()
+			} else {
+				a.repeat(body)
+			}
+		}
+	})
+}
+
+// loop runs walk, after which the shell may also be wherever a break, continue or return left it.
+func (a *analyzer) loop(walk func()) {
+	outer := a.jumps
+	a.jumps = &state{dead: true, dirs: a.state.dirs}
+	walk()
+	jumps := *a.jumps
+	a.state = a.merge(a.state, jumps)
+	if a.jumps = outer; outer != nil { // break 2 and return go further.
+		*outer = a.merge(*outer, jumps)
+	}
+}
+
+func (a *analyzer) jump() {
+	if a.jumps != nil {
+		*a.jumps = a.merge(*a.jumps, a.state)
+	}
+}
+
+// repeat walks a body that runs any number of times. If a pass changes something that the next would see,
+// that becomes unknown and the body is walked afresh.
+func (a *analyzer) repeat(body func()) {
+	for count := len(a.actions); a.err == nil; a.actions = a.actions[:count] {
+		before, switched := a.state, a.switched
+		a.loop(body)
+		a.state = a.merge(before, a.state)
+		stable := identical(before.args, a.state.args) && switched == a.switched
+		if !slices.Equal(before.dirs, a.state.dirs) && !slices.Equal(before.dirs, []string{""}) {
+			a.state.dirs, stable = []string{""}, false
+		}
+		for i := range a.state.vars {
+			v := &a.state.vars[i]
+			if old := before.lookup(v.name); old != nil {
+				stable = stable && sameValue(old, v)
+			} else {
+				stable = stable && len(environment([]variable{*v})) == 0
+			}
+		}
+		if stable || before.dead {
+			return
+		}
+	}
+}
+
+// function is a shell function that the line declares.
+type function struct {
+	name    string
+	body    *syntax.Stmt
+	scope   scope
+	called  bool
+	running bool
+}
+
+func (a *analyzer) declareFunction(c *syntax.FuncDecl) {
+	if c.Name == nil || c.Body == nil {
+		a.opaque()
+		return
+	}
+	at := slices.IndexFunc(a.functions, func(f *function) bool { return f.body == c.Body })
+	if at < 0 {
+		at, a.functions = len(a.functions), append(a.functions, &function{name: c.Name.Value, body: c.Body, scope: a.scope})
+	}
+	if len(a.functions) > maxNames {
+		a.exceedf("it declares more than %d functions", maxNames)
+	}
+	a.set(variable{name: c.Name.Value + "()", value: unknownWord, function: a.functions[at]})
+}
+
+// callFunction walks the functions that words may call, and reports whether they surely call one.
+func (a *analyzer) callFunction(words []word) bool {
+	if len(a.functions) == 0 {
+		return false
+	}
+	if v := a.state.lookup(words[0].text + "()"); v != nil && v.function != nil {
+		a.call(v.function, words)
+		return true
+	}
+	for _, f := range a.functions {
+		if f.name == words[0].text {
+			before := a.state
+			a.call(f, words)
+			a.state = a.merge(before, a.state)
+		}
+	}
+	return false
+}
+
+func (a *analyzer) call(f *function, args []word) {
+	if f.running || a.depth >= maxNesting {
+		a.opaque()
+		return
+	}
+	before, scope, nested := a.state, a.scope, a.nested
+	a.text, a.within, a.fixed, a.nested = f.scope.text, f.scope.within, f.scope.fixed, true
+	a.depth++
+	a.state.args = nil
+	if len(args) > 0 {
+		a.state.args = append([]word{unknownWord}, args[1:]...)
+	}
+	f.called, f.running = true, true
+	a.loop(func() { a.block(f.body) })
+	f.running = false
+
+	// What the body assigned may have been local.
+	before.dirs, a.state.args = a.state.dirs, before.args
+	a.state, a.scope, a.nested = a.merge(before, a.state), scope, nested
+}
+
+// scan expands the words of a test or a sum, for the commands that they hide.
+func (a *analyzer) scan(node syntax.Node) {
+	syntax.Walk(node, func(n syntax.Node) bool {
+		w, ok := n.(*syntax.Word)
+		if ok {
+			a.checkSubscript(a.single(w).text)
+		}
+		return !ok
+	})
+}
+
+// arithmetic scans a sum. Any variable that it names may be assigned a number.
+func (a *analyzer) arithmetic(node syntax.Node) {
+	syntax.Walk(node, func(n syntax.Node) bool {
+		w, ok := n.(*syntax.Word)
+		if !ok {
+			return true
+		}
+		text := a.single(w).text
+		a.checkSubscript(text)
+		for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isNameRune(r) }) {
+			v := a.state.lookup(name)
+			switch {
+			case v != nil && v.value.text == action.Token:
+			case v != nil && strings.Trim(v.value.text, "0123456789") == "":
+				a.set(variable{name: name, value: word{text: action.Token}})
+			case v != nil || name == "PATH" || name == "HOME":
+				a.set(variable{name: name, value: unknownWord})
+			}
+		}
+		return false
+	})
+}
+
+// checkSubscript catches text such as 'a[$(cmd)]', which bash runs wherever it expects a name or a number.
+func (a *analyzer) checkSubscript(text string) {
+	if name, index, ok := strings.Cut(text, "["); ok && name != "" && isNameRune(rune(name[len(name)-1])) {
+		if index, _, _ = strings.Cut(index, "\n"); strings.Contains(index, "]") && (strings.Contains(index, "$(") || strings.Contains(index, "`")) {
+			a.opaque()
+		}
+	}
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
