@@ -63,6 +63,8 @@ func (x exchange) prompt(ctx context.Context) (sayso.Decision, bool) {
 		x.event.Seam.RewriteCall = true
 	case waiting:
 		return sayso.Decision{}, false // The question is the harness's own.
+	case os.Getenv(RunVariable) != "":
+		return sayso.Decision{}, false // The call has been judged, and a strict session would count it twice.
 	}
 
 	d := x.check(ctx, call, id)

@@ -22,6 +22,7 @@ import (
 	"github.com/sayso-gate/sayso/clients/hook/internal/gemini"
 	"github.com/sayso-gate/sayso/clients/hook/internal/opencode"
 	"github.com/sayso-gate/sayso/clients/hook/internal/pi"
+	"github.com/sayso-gate/sayso/clients/hook/internal/plugin"
 	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/hook/internal/shell"
 	"github.com/sayso-gate/sayso/clients/sayso"
@@ -106,6 +107,9 @@ func Extension(harness string, command []string) []byte {
 		return nil
 	}
 }
+
+// ExtensionCommand returns the command that a file from [Extension] starts, or nil for any other file.
+func ExtensionCommand(file []byte) []string { return plugin.Command(file) }
 
 func adapterFor(harness string) (adapter.Adapter, bool) {
 	switch harness {

@@ -16,13 +16,16 @@ import (
 //go:embed ask.ts
 var askSource string
 
+// commandLine starts the line of ask.ts that says how to start the hook.
+const commandLine = "const command: readonly [string, ...string[]] = "
+
 // Bundle returns an extension as one file that needs nothing installed and starts the hook with command.
 func Bundle(source string, command []string) []byte {
 	argv, _ := json.Marshal(command) // Strings always encode.
 	bundle := []byte("// Written by `sayso setup`, which replaces it. `sayso setup --remove` takes it out.\n\n")
 	for line := range strings.Lines(askSource) {
-		if strings.HasPrefix(line, "const command: ") {
-			line = "const command: readonly [string, ...string[]] = " + string(argv) + ";\n"
+		if strings.HasPrefix(line, commandLine) {
+			line = commandLine + string(argv) + ";\n"
 		}
 		bundle = append(bundle, strings.TrimPrefix(line, "export ")...) // opencode runs every export as a plugin.
 	}
@@ -33,6 +36,15 @@ func Bundle(source string, command []string) []byte {
 		}
 	}
 	return bundle
+}
+
+// Command returns the command that a bundle was made with, or nil if the file is no bundle.
+func Command(bundle []byte) (command []string) {
+	_, rest, _ := strings.Cut(string(bundle), "\n"+commandLine)
+	if json.NewDecoder(strings.NewReader(rest)).Decode(&command) != nil || len(command) == 0 {
+		return nil
+	}
+	return command
 }
 
 // Read translates an extension's payload.

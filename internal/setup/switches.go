@@ -1,0 +1,60 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+// switchedOff returns the setting that keeps a harness from running a hook of some scope, if there is one.
+func (m Machine) switchedOff(h Harness, scope Scope) error {
+	switch h {
+	case ClaudeCode:
+		paths := []string{m.path(h, Managed)}
+		if scope != Managed {
+			if path, on := firstSetting(paths, "allowManagedHooksOnly"); on == "true" {
+				return fmt.Errorf("%s sets allowManagedHooksOnly", path)
+			}
+		}
+		if scope == User || scope == Project {
+			paths = append(paths, filepath.Join(m.folder(h, Project), "settings.local.json"), m.path(h, Project), m.path(h, User))
+		}
+		if path, on := firstSetting(paths, "disableAllHooks"); on == "true" {
+			return fmt.Errorf("%s sets disableAllHooks", path)
+		}
+	case Gemini:
+		paths := []string{m.path(h, Managed), m.path(h, Project), m.path(h, User)}
+		if path, on := firstSetting(paths, "hooksConfig", "enabled"); on == "false" && scope != oneRun {
+			return fmt.Errorf("%s sets hooksConfig.enabled to false", path)
+		}
+		for _, path := range paths {
+			if file, err := readJSON(path); err == nil && slices.Contains(listOf(file.Root().Get("hooksConfig").Get("disabled")), geminiHookName) {
+				return fmt.Errorf("%s lists %s in hooksConfig.disabled", path, geminiHookName)
+			}
+		}
+	case Opencode:
+		if m.Getenv("OPENCODE_PURE") != "" {
+			return errors.New("OPENCODE_PURE is set, which skips every plugin")
+		}
+	}
+	return nil
+}
+
+// firstSetting returns the first file that has a setting, and its value there.
+func firstSetting(paths []string, keys ...string) (path, value string) {
+	for _, path := range paths {
+		file, err := readJSON(path)
+		if err != nil {
+			continue
+		}
+		node := file.Root()
+		for _, key := range keys {
+			node = node.Get(key)
+		}
+		if node.Exists() {
+			return path, node.String()
+		}
+	}
+	return "", ""
+}
