@@ -27,6 +27,7 @@ import (
 	"github.com/sayso-gate/sayso/server/internal/api"
 	"github.com/sayso-gate/sayso/server/internal/approval"
 	"github.com/sayso-gate/sayso/server/internal/auth"
+	"github.com/sayso-gate/sayso/server/internal/backup"
 	"github.com/sayso-gate/sayso/server/internal/certs"
 	"github.com/sayso-gate/sayso/server/internal/dashboard"
 	"github.com/sayso-gate/sayso/server/internal/decision"
@@ -35,6 +36,7 @@ import (
 	"github.com/sayso-gate/sayso/server/internal/reload"
 	"github.com/sayso-gate/sayso/server/internal/store"
 	"github.com/sayso-gate/sayso/server/internal/store/feed"
+	"github.com/sayso-gate/sayso/server/internal/store/redis"
 	"github.com/sayso-gate/sayso/server/internal/store/sqlite"
 	"github.com/sayso-gate/sayso/server/internal/web"
 )
@@ -80,6 +82,9 @@ func (s *Server) open(ctx context.Context) (err error) {
 	if s.store, err = openStore(ctx, s.cfg); err != nil {
 		return err
 	}
+	if err := backup.CheckWhole(ctx, s.store); err != nil {
+		return err
+	}
 	if err := s.listen(ctx); err != nil {
 		return err
 	}
@@ -88,7 +93,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 
 func openStore(ctx context.Context, cfg Config) (st store.Store, err error) {
 	if cfg.RedisURL != "" {
-		err = errors.New("the Redis store is not built yet")
+		st, err = redis.Open(ctx, redis.Config{URL: cfg.RedisURL, Durable: cfg.Durable, Retention: cfg.RetentionBytes, Logger: cfg.Logger})
 	} else {
 		st, err = sqlite.Open(ctx, sqlite.Config{Dir: cfg.DataDir, Durable: cfg.Durable})
 	}

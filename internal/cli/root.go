@@ -17,6 +17,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
 	"github.com/sayso-gate/sayso/internal/cli/policycmd"
 	"github.com/sayso-gate/sayso/internal/cli/servecmd"
+	"github.com/sayso-gate/sayso/internal/cli/storecmd"
 	"github.com/sayso-gate/sayso/internal/cli/setupcmd"
 	"github.com/sayso-gate/sayso/internal/cli/tokencmd"
 	"github.com/sayso-gate/sayso/internal/version"
@@ -47,6 +48,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	cmd.AddCommand(approvalscmd.Command())
 	cmd.AddCommand(decisionscmd.Command())
 	cmd.AddCommand(grantscmd.Command())
+	cmd.AddCommand(storecmd.Command())
 	cmd.AddCommand(logincmd.Login(), logincmd.Logout(), logincmd.Open())
 	cmd.AddCommand(setupcmd.Setup(), setupcmd.Doctor(), setupcmd.Pause(), setupcmd.Run())
 	cmd.AddCommand(versionCommand())

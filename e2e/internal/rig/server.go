@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/sayso-gate/sayso/clients/sayso"
+	"github.com/sayso-gate/sayso/internal/redistest"
 	"github.com/sayso-gate/sayso/internal/testenv"
 )
 
@@ -34,6 +35,7 @@ type Options struct {
 // EachStore runs a subtest for the embedded store and one for a Redis of its own.
 func EachStore(t *testing.T, test func(t *testing.T, opts Options)) {
 	t.Run("sqlite", func(t *testing.T) { test(t, Options{}) })
+	t.Run("redis", func(t *testing.T) { test(t, Options{Redis: redistest.Start(t).URL}) })
 }
 
 // adminToken is shared by all the servers of a test process, as it would be by replicas.

@@ -18,8 +18,8 @@ import (
 // sealVersion is the version of seals and of the state. It also covers how a seal is computed.
 const sealVersion = 1
 
-// stateKey names the item that holds the [state].
-const stateKey = "log/state"
+// StateKey names the item that holds the open seal. Each closed seal is appended in the same write as a version of it.
+const StateKey = "log/state"
 
 // link is a place in the hash chain: the hash of all records up to a cursor.
 type link struct {
@@ -116,7 +116,7 @@ var errDamaged = errors.New("the newest seal is damaged, so records are neither 
 
 // state reads the state. If it is damaged, the error is errDamaged and the state that of an empty record.
 func (l *Log) state(ctx context.Context) (*state, error) {
-	items, err := l.store.Get(ctx, stateKey)
+	items, err := l.store.Get(ctx, StateKey)
 	if err != nil {
 		return nil, err
 	}

@@ -129,7 +129,7 @@ func (u *upkeep) save(ctx context.Context, st *state, closed *seal) error {
 	if err != nil {
 		return err
 	}
-	w := store.Write{Upkeep: true, Puts: []store.Put{{Key: stateKey, Version: st.version, Value: value}}}
+	w := store.Write{Upkeep: true, Puts: []store.Put{{Key: StateKey, Version: st.version, Value: value}}}
 	if closed != nil {
 		data, err := json.Marshal(closed)
 		if err != nil {
