@@ -47,14 +47,14 @@ programs:
       -v|--version: dry
     operands: command
   pnpm:
-    class: read_only
+    class: task
     style: exact
     flags:
       "*": switch
       -F|--filter --filter-prod --reporter --loglevel --workspace-concurrency: value
       -C|--dir|--prefix: cwd
       --registry: value opaque
-    operands: command+known+class=task
+    operands: command+known
     commands:
       ls|list|ll why root bin help licenses: read_only
       view|info outdated search: query
@@ -77,8 +77,9 @@ programs:
       unpublish: teardown
       login logout setup: system
       token: secret
+  # A bare `yarn` installs; the packages pack knows that.
   yarn|yarnpkg:
-    class: resolve
+    class: task
     style: exact
     flags:
       "*": switch
@@ -86,11 +87,12 @@ programs:
       --registry: value opaque
       --frozen-lockfile --immutable: class=restore
       -v|--version: class=read_only
-    operands: command+known+class=task
+    operands: command+known
     commands:
       list why bin help licenses versions explain: read_only
       info outdated audit: query
-      run workspace workspaces: task
+      run workspaces: task
+      workspace: {commands: {"*": {like: yarn}}}
       test start: run
       pack rebuild: build
       install: {class: resolve, operands: value+class=install...}

@@ -52,6 +52,7 @@ ask contains {
 	some name in _task_names
 	regex.match(_risky_name, name)
 	not regex.match(_plain_name, name)
+	not [input.action.command, name] == ["mvn", "install"] # into the local cache
 }
 
 _project_code if input.action.class in {"build", "task", "run", "inline", "restore"}

@@ -83,6 +83,13 @@ deny contains {
 	regex.match(`^--(bare|pure|no-extensions|setting-sources)\b|disableAllHooks|hooks(\.enabled)?=false`, word)
 }
 
+deny contains {
+	"id": "probe",
+	"reason": "This is the probe that `sayso doctor` sends to prove that the gate is live.",
+} if {
+	input.action.program == "sayso-doctor-probe"
+}
+
 ask contains {
 	"id": "harness_tools",
 	"reason": lib.touches(input.action, "which the harness runs or trusts without asking the gate."),

@@ -15,7 +15,18 @@ ask contains {
 	"reason": lib.says(input.action, "installs whatever the manifest lists now, which can include new dependencies."),
 	"instead": object.get(_pinned_instead, input.action.program, "Use what is installed, if that is enough."),
 } if {
+	input.action.kind == "exec"
 	input.action.class == "resolve"
+}
+
+ask contains {
+	"id": "resolve",
+	"reason": lib.says(input.action, "installs whatever the manifest lists now, which can include new dependencies."),
+	"instead": _pinned_instead.yarn,
+} if {
+	input.action.command == "yarn"
+	input.action.class == "task"
+	input.action.args == []
 }
 
 ask contains {
