@@ -68,7 +68,7 @@ func (d *Desk) List(ctx context.Context, token *saysov1.Token, req *saysov1.Appr
 }
 
 // Watch sends the open approvals, then every change, until ctx ends or send fails.
-func (d *Desk) Watch(ctx context.Context, token *saysov1.Token, send func(*saysov1.ApprovalServiceWatchResponse) error) error {
+func (d *Desk) Watch(ctx context.Context, token *saysov1.Token, _ *saysov1.ApprovalServiceWatchRequest, send func(*saysov1.ApprovalServiceWatchResponse) error) error {
 	p, _ := personOf(token, nil)
 	var mu sync.Mutex
 	emit := func(a *saysov1.Approval, synced bool) error {

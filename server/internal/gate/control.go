@@ -29,7 +29,7 @@ func (g *Gate) Cancel(ctx context.Context, token *saysov1.Token, req *saysov1.Ca
 	}
 	res, id := &saysov1.CancelResponse{}, req.GetApprovalId()
 	if req.GetCall() != nil || id == "" {
-		r, err := g.newRequest(token, req.GetOnBehalfOf(), req.GetCall(), req.GetResult())
+		r, err := newRequest(token, req.GetOnBehalfOf(), req.GetCall(), req.GetResult())
 		if err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ func New(cfg Config) *Gate {
 
 // CheckCall decides a call. It blocks while people decide.
 func (g *Gate) CheckCall(ctx context.Context, token *saysov1.Token, req *saysov1.CheckCallRequest) (*saysov1.CheckCallResponse, error) {
-	r, err := g.newRequest(token, req.GetOnBehalfOf(), req.GetCall(), nil)
+	r, err := newRequest(token, req.GetOnBehalfOf(), req.GetCall(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (g *Gate) CheckCall(ctx context.Context, token *saysov1.Token, req *saysov1
 
 // CheckResult decides a result. It blocks while people decide.
 func (g *Gate) CheckResult(ctx context.Context, token *saysov1.Token, req *saysov1.CheckResultRequest) (*saysov1.CheckResultResponse, error) {
-	r, err := g.newRequest(token, req.GetOnBehalfOf(), req.GetCall(), cmp.Or(req.GetResult(), &saysov1.ToolResult{}))
+	r, err := newRequest(token, req.GetOnBehalfOf(), req.GetCall(), cmp.Or(req.GetResult(), &saysov1.ToolResult{}))
 	if err != nil {
 		return nil, err
 	}

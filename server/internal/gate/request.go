@@ -45,7 +45,7 @@ type options interface {
 	GetWait() *durationpb.Duration
 }
 
-func (g *Gate) newRequest(token *saysov1.Token, onBehalfOf *saysov1.Caller, call *saysov1.ToolCall, result *saysov1.ToolResult) (*request, error) {
+func newRequest(token *saysov1.Token, onBehalfOf *saysov1.Caller, call *saysov1.ToolCall, result *saysov1.ToolResult) (*request, error) {
 	caller, err := agentOf(token, onBehalfOf)
 	if err != nil {
 		return nil, err

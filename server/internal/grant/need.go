@@ -67,7 +67,7 @@ func NewSubject(p *policy.Policy, call policy.Call, result *policy.Result, j *po
 
 // resolved returns what an action does beyond what its words say, such as where a link or a bare push leads.
 func resolved(a policy.Action) string {
-	a.Text, a.Content = "", ""
+	a.Text, a.Source, a.Content, a.Verdict = "", "", "", ""
 	text, _ := json.Marshal(a) // A struct of strings always encodes.
 	return string(text)
 }
