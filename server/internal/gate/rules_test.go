@@ -118,6 +118,8 @@ func TestOnlyRefusalsOfTheSameCallAreCounted(t *testing.T) {
 		r.check(refusals(tool("scale", `{"replicas":900}`)) == want, "want %d refusals", want)
 		r.check(refusals(tool("scale", `{"replicas":2}`)) == 0, "a wait was counted as a refusal")
 	}
+	r.store.skew.Store(int64(11 * time.Minute))
+	r.check(refusals(tool("scale", `{"replicas":900}`)) == 0, "old refusals still count")
 }
 
 func TestWithoutTheStoreNothingIsAllowed(t *testing.T) {

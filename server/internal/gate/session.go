@@ -35,9 +35,14 @@ type session struct {
 
 // refused counts the refusals of one call.
 type refused struct {
-	Call  string `json:"call"`
-	Times int64  `json:"times"`
+	Call  string    `json:"call"`
+	Times int64     `json:"times"`
+	Last  time.Time `json:"last"`
 }
+
+// forgetRefusal is how long after its last try a refused call starts afresh. By then the agent has stopped and
+// asked, and its user may well have changed their mind.
+const forgetRefusal = 10 * time.Minute
 
 // prompt is a question that was left to the harness's own prompt, and whose answer is not known yet.
 type prompt struct {
@@ -51,13 +56,13 @@ func sessionKey(agent *saysov1.Caller, id string) string {
 }
 
 // facts returns what the rules see. It calls identify only if some call has been refused.
-func (s *session) facts(identify func() string) *saysov1.SessionFacts {
+func (s *session) facts(identify func() string, now time.Time) *saysov1.SessionFacts {
 	if len(s.Labels)+len(s.Counts) == 0 {
 		return nil
 	}
 	f := &saysov1.SessionFacts{Labels: s.Labels, Counts: s.Counts}
 	if len(s.Refused) > 0 {
-		if at := s.refusal(identify()); at >= 0 {
+		if at := s.refusal(identify(), now); at >= 0 {
 			f.Counts = maps.Clone(s.Counts)
 			f.Counts[policy.CountRefusals] = s.Refused[at].Times
 		}
@@ -65,8 +70,8 @@ func (s *session) facts(identify func() string) *saysov1.SessionFacts {
 	return f
 }
 
-func (s *session) refusal(call string) int {
-	return slices.IndexFunc(s.Refused, func(r refused) bool { return r.Call == call })
+func (s *session) refusal(call string, now time.Time) int {
+	return slices.IndexFunc(s.Refused, func(r refused) bool { return r.Call == call && now.Sub(r.Last) < forgetRefusal })
 }
 
 func (s *session) count(name string) {
@@ -83,9 +88,9 @@ func (s *session) label(name string) {
 	s.count(name)
 }
 
-func (s *session) refuse(call string) {
-	latest := refused{Call: call, Times: 1}
-	if at := s.refusal(call); at >= 0 {
+func (s *session) refuse(call string, now time.Time) {
+	latest := refused{Call: call, Times: 1, Last: now}
+	if at := s.refusal(call, now); at >= 0 {
 		latest.Times += s.Refused[at].Times
 		s.Refused = slices.Delete(slices.Clone(s.Refused), at, at+1)
 	}

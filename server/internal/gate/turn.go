@@ -83,7 +83,7 @@ func (g *Gate) judge(ctx context.Context, r *request, fresh bool) (*turn, error)
 	}
 	now := g.cfg.Store.Now()
 	t := &turn{Gate: g, request: r, facts: f, policy: g.cfg.Policy()}
-	seen := t.session.facts(t.identify)
+	seen := t.session.facts(t.identifyRefused, now)
 	t.input = wire.Input(r.call, r.result, r.caller, seen, now)
 	t.input.Gate = g.cfg.Self
 	t.judgment = t.policy.Judge(ctx, t.input)
@@ -169,7 +169,7 @@ func (t *turn) remember(ctx context.Context) error {
 		}
 	}
 	if t.refusal && t.result == nil {
-		t.session.refuse(t.identify())
+		t.session.refuse(t.identifyRefused(), t.input.Now)
 	}
 	if t.result != nil && len(t.session.Prompts) > 0 {
 		return t.promptAnswered(ctx, t.identify(), true)
@@ -183,6 +183,11 @@ func (t *turn) identify() string {
 		t.identity = identify(t.policy, wire.Call(t.call))
 	}
 	return t.identity
+}
+
+// identifyRefused names the call for counting its refusals, which say nothing of another folder or another policy.
+func (t *turn) identifyRefused() string {
+	return ident.Digest(t.identify(), t.call.GetCwd(), t.policy.Revision())
 }
 
 // identifyFinal names the call as it would run.
