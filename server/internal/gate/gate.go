@@ -40,7 +40,7 @@ type Config struct {
 	CheckToken func(context.Context, *saysov1.Token) error
 	// NoPause refuses pauses, and ignores those in force.
 	NoPause bool
-	// StoreGrace is how long a call keeps trying a store that is away. Zero means 3 seconds.
+	// StoreGrace is how long a call keeps trying a store that is away. Zero means a second, besides the store's own retries.
 	StoreGrace time.Duration
 	// Log defaults to slog's.
 	Log *slog.Logger
@@ -54,7 +54,7 @@ type Gate struct {
 
 // New returns a gate.
 func New(cfg Config) *Gate {
-	cfg.StoreGrace = cmp.Or(cfg.StoreGrace, 3*time.Second)
+	cfg.StoreGrace = cmp.Or(cfg.StoreGrace, time.Second)
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
 	return &Gate{cfg: cfg}
 }
