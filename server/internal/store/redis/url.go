@@ -35,7 +35,7 @@ func parseURL(text string) (*target, error) {
 	end := strings.IndexAny(rest+"/", "/?#")
 	start := strings.LastIndex(rest[:end], "@") + 1
 	u, err := url.Parse("redis://" + rest[:start] + "host" + rest[end:])
-	if err != nil || u.Fragment != "" || scheme != "unix" && strings.Contains(u.Path, "@") {
+	if err != nil || u.Fragment != "" || scheme != "unix" && start == 0 && strings.Contains(strings.SplitN(rest, "=", 2)[0], "@") {
 		return nil, errors.New("it is malformed: write special characters of a password as %XX")
 	}
 	t := &target{prefix: "sayso", acks: -1, options: goredis.UniversalOptions{
