@@ -104,10 +104,15 @@ func (c *Call) internal() action.Call {
 	}
 }
 
+// internal puts the remote's name in front of the upstream, unless someone wrote it as git prints it.
 func (g *Git) internal() action.Git {
-	upstream := g.Upstream
-	if upstream != "" && g.Remote != "" && !strings.HasPrefix(upstream, g.Remote+"/") {
+	upstream, named := g.Upstream, g.Remote != "" && !strings.ContainsAny(g.Remote, ":/")
+	switch {
+	case upstream == "":
+	case named && !strings.HasPrefix(upstream, g.Remote+"/"):
 		upstream = g.Remote + "/" + upstream
+	case !strings.Contains(upstream, "/"):
+		upstream = "origin/" + upstream
 	}
 	return action.Git{Branch: g.Branch, Upstream: upstream, Remote: g.Remote, DefaultBranch: g.DefaultBranch}
 }

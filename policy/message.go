@@ -159,7 +159,7 @@ func (j *Judgment) appendWhy(lines []string, subject string) []string {
 		if a.Position.Line > 0 && r.Rule != RuleUnresolved {
 			part = quote(a.Source)
 		}
-		if part != subject && !strings.Contains(r.Text, part) {
+		if part != subject && !strings.Contains(r.Text, "`"+part+"`") {
 			lines = append(lines, "Part: "+part)
 		}
 	}

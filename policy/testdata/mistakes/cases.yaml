@@ -1,0 +1,4 @@
+- {command: ls, wnat: allow} # want: did you mean want?
+- {command: ls} # want: expects nothing
+- {command: ls, want: block} # want: not "block"
+- {want: allow} # want: give "command"

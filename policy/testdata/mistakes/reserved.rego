@@ -1,0 +1,1 @@
+package sayso.std.mine # want: reserved

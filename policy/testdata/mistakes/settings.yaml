@@ -1,0 +1,1 @@
+preset: careful # want: warning: sayso does not read this file
