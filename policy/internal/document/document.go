@@ -174,7 +174,8 @@ func (d *Doc) counts() *ast.Term {
 	return ast.NewTerm(object)
 }
 
-func arrayOf[T any](items []T, term func(T) *ast.Term) *ast.Term {
+// Array makes an array of items.
+func Array[T any](items []T, term func(T) *ast.Term) *ast.Term {
 	if len(items) == 0 {
 		return ast.InternedEmptyArray
 	}
@@ -206,7 +207,7 @@ func valuesTerm(pairs []action.Pair) *ast.Term {
 	}
 	object := ast.NewObject()
 	for name, values := range byName {
-		object.Insert(ast.StringTerm(name), arrayOf(values, ast.StringTerm))
+		object.Insert(ast.StringTerm(name), Array(values, ast.StringTerm))
 	}
 	return ast.NewTerm(object)
 }

@@ -19,7 +19,7 @@ func newRoot() *Field {
 		text("text", "The result's parts, joined by line breaks.", func(d *Doc) string { return d.Result.Text() }),
 		flag("is_error", "The tool failed.", func(d *Doc) bool { return d.Result.IsError() }),
 		leaf("secrets", "One entry for each kind of secret found.", secretsSchema, func(d *Doc) *ast.Term {
-			return arrayOf(d.Result.SecretKinds(), func(kind string) *ast.Term {
+			return Array(d.Result.SecretKinds(), func(kind string) *ast.Term {
 				return ast.ObjectTerm(ast.Item(ast.InternedTerm("kind"), ast.StringTerm(kind)))
 			})
 		}),
@@ -67,7 +67,7 @@ func newRoot() *Field {
 		),
 		group("gate", "Where the gate itself lives.",
 			list("paths", "Its files and folders.", func(d *Doc) []string { return d.Paths }),
-			leaf("ports", "The ports that it listens on.", numbersSchema, func(d *Doc) *ast.Term { return arrayOf(d.Ports, ast.InternedTerm[int]) }),
+			leaf("ports", "The ports that it listens on.", numbersSchema, func(d *Doc) *ast.Term { return Array(d.Ports, ast.InternedTerm[int]) }),
 		),
 		result,
 	)
@@ -192,7 +192,7 @@ func text(name, about string, get func(*Doc) string) *Field {
 }
 
 func list(name, about string, get func(*Doc) []string) *Field {
-	f := leaf(name, about, listSchema, func(d *Doc) *ast.Term { return arrayOf(get(d), ast.StringTerm) })
+	f := leaf(name, about, listSchema, func(d *Doc) *ast.Term { return Array(get(d), ast.StringTerm) })
 	f.List = get
 	return f
 }

@@ -180,16 +180,17 @@ func isFalse(t *ast.Term) bool {
 
 func (b *body) every(e *ast.Every) {
 	domain := b.operand(e.Domain)
-	if domain.field == nil || domain.field.List == nil {
-		b.use(domain)
-		b.require(func(m *Machine) bool {
-			switch domain.term(m).Value.(type) {
-			case *ast.Array, ast.Set, ast.Object:
-				return true
-			}
-			return false
-		})
-	}
+	b.use(domain)
+	b.require(func(m *Machine) bool {
+		if _, ok := domain.list(m); ok {
+			return true
+		}
+		switch domain.term(m).Value.(type) {
+		case *ast.Array, ast.Set, ast.Object:
+			return true
+		}
+		return false
+	})
 	exception := b.nested(func() step {
 		key := e.Key
 		if key == nil {

@@ -42,29 +42,6 @@ func (b *body) call(name ast.Ref, terms []*ast.Term) {
 	}
 }
 
-// builtin calls OPA's own implementation.
-func (b *body) builtin(name string, args []operand) operand {
-	b.use(args...)
-	if name == ast.Count.Name && args[0].field != nil && args[0].field.List != nil {
-		list := args[0].field.List
-		return b.compute(func(m *Machine) *ast.Term { return ast.InternedTerm(len(list(&m.Doc))) })
-	}
-	call := topdown.GetBuiltin(name)
-	if call == nil {
-		return b.giveUp("`" + name + "`")
-	}
-	return b.compute(func(m *Machine) *ast.Term { return m.callBuiltin(call, args) })
-}
-
-func (m *Machine) callBuiltin(call topdown.BuiltinFunc, args []operand) *ast.Term {
-	m.operands, m.output = appendTerms(m.operands[:0], m, args), nil
-	if m.Cancelled() || call(m.builtins, m.operands, m.capture) != nil {
-		m.fail()
-	}
-	clear(m.operands)
-	return m.output
-}
-
 // test is a built-in function that gives a boolean, done without boxing its operands.
 type test struct {
 	// holds fails the machine and returns false where OPA's function would give an error.
@@ -96,9 +73,9 @@ func (b *body) test(name string, args []operand) test {
 	case ast.Contains.Name:
 		return test{holds: onStrings(args[0], args[1], strings.Contains)}
 	case ast.AnyPrefixMatch.Name:
-		return b.anyAffix(args[0], args[1], hasPrefix, strings.HasPrefix)
+		return b.anyAffix(name, args, hasPrefix, strings.HasPrefix)
 	case ast.AnySuffixMatch.Name:
-		return b.anyAffix(args[0], args[1], hasSuffix, strings.HasSuffix)
+		return b.anyAffix(name, args, hasSuffix, strings.HasSuffix)
 	case ast.RegexMatch.Name:
 		return b.pattern(args[0], args[1], "regex", func(pattern string) (func(string) bool, error) {
 			re, err := regexp.Compile(pattern)
@@ -120,6 +97,9 @@ func (b *body) equal(x, y operand) test {
 			s, ok := x.text(m)
 			return ok && s == want
 		}}
+	}
+	if y.constant != nil && y.constant.Equal(ast.InternedEmptyArray) && x.field != nil && x.field.List != nil {
+		return test{holds: func(m *Machine) bool { return len(x.field.List(&m.Doc)) == 0 }}
 	}
 	return test{holds: func(m *Machine) bool {
 		s, isText := x.text(m)
@@ -171,6 +151,9 @@ func (b *body) member(x, collection operand) test {
 			return b.oneOf(x, set)
 		}
 	}
+	if parts := slices.Concat(collection.parts, collection.set); parts != nil {
+		return b.anyOf(x, parts)
+	}
 	f := collection.field
 	if f == nil || f.List == nil {
 		return test{}
@@ -183,6 +166,16 @@ func (b *body) member(x, collection operand) test {
 		t.guards = []guard{{f, hasElement, values}}
 	}
 	return t
+}
+
+func (b *body) anyOf(x operand, parts []operand) test {
+	tests := make([]func(*Machine) bool, len(parts))
+	for i, part := range parts {
+		tests[i] = b.equal(x, part).holds
+	}
+	return test{holds: func(m *Machine) bool {
+		return slices.ContainsFunc(tests, func(equal func(*Machine) bool) bool { return equal(m) })
+	}}
 }
 
 // possibleStrings returns every value that an operand can have, or nil unless they are known strings.
@@ -221,18 +214,33 @@ func affix(x, part operand, how comparison, has func(s, part string) bool) test 
 	return t
 }
 
-func (b *body) anyAffix(x, parts operand, how comparison, has func(s, part string) bool) test {
-	if parts.constant == nil || x.elementOf == nil && (x.field == nil || x.field.Text == nil) {
+func (b *body) anyAffix(name string, args []operand, how comparison, has func(s, part string) bool) test {
+	x, parts := args[0], args[1]
+	if parts.constant == nil {
 		return test{}
 	}
 	set := b.program.stringSet(parts.constant)
 	if _, isObject := parts.constant.Value.(ast.Object); set == nil || isObject {
 		return test{}
 	}
-	return test{guards: guardsOn(x, how, set.list), holds: func(m *Machine) bool {
-		s, _ := x.text(m)
+	matches := func(s string) bool {
 		return slices.ContainsFunc(set.list, func(part string) bool { return has(s, part) })
+	}
+	call := topdown.GetBuiltin(name)
+	t := test{holds: func(m *Machine) bool {
+		if s, ok := x.text(m); ok {
+			return matches(s)
+		}
+		if list, ok := x.list(m); ok {
+			return slices.ContainsFunc(list, matches)
+		}
+		result := m.callBuiltin(call, args)
+		return !m.failed && !isFalse(result)
 	}}
+	if x.field != nil && x.field.Text != nil {
+		t.guards = guardsOn(x, how, set.list)
+	}
+	return t
 }
 
 // pattern compiles, at load, every pattern that an operand can hold.

@@ -81,9 +81,8 @@ func (h *helper) run(m *Machine, args []operand) *ast.Term {
 	base, top, start := m.base, m.top, len(m.entries)
 	m.top += h.slots
 	m.grow()
-	m.stack[top+resultSlot] = cell{}
 	for i := range args {
-		m.stack[top+1+i] = m.stack[base+args[i].slot]
+		m.stack[top+1+i] = args[i].load(m)
 	}
 	m.base = top
 
@@ -106,8 +105,7 @@ func (h *helper) run(m *Machine, args []operand) *ast.Term {
 	case h.set:
 		result, m.entries = ast.SetTerm(m.entries[start:]...), m.entries[:start]
 	case result == nil && h.fallback != nil && !m.failed:
-		h.fallback(m)
-		result = m.stack[top+resultSlot].term
+		result = firstValue(m, []step{h.fallback})
 	}
 	m.base, m.top = base, top
 	return result
@@ -157,7 +155,6 @@ func (p *Program) helper(path ast.Ref, args []operand) *helper {
 func (p *Program) settle(h *helper) {
 	if h.reads.Empty() {
 		m := p.newMachine()
-		m.callStamp = 1
 		if value := h.run(m, nil); value != nil && !m.failed {
 			h.alias = &operand{constant: value}
 			return

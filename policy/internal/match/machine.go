@@ -52,10 +52,11 @@ type Machine struct {
 	stopped error
 }
 
-// cell is a variable. A string from the input is boxed into a term only when something needs one.
+// cell is a variable. A string, or a list of strings, is boxed into a term only when something needs one.
 type cell struct {
 	term *ast.Term
 	text string
+	list []string
 }
 
 type memo struct {

@@ -8,12 +8,17 @@ import (
 	"github.com/sayso-gate/sayso/policy/internal/document"
 )
 
-// operand says where a value is found: it is a constant, a field known to be present, or else a variable.
+// operand says where a value is found: it is a constant, a field known to be present, an array or set
+// written out in parts, or else a variable.
 type operand struct {
 	constant *ast.Term
 	field    *document.Field
+	parts    []operand
+	set      []operand
 	slot     int
 
+	// splits marks a variable that is usually a plain list of strings.
+	splits bool
 	// elementOf is the list field, and among the constants, that a loop takes the variable from.
 	elementOf *document.Field
 	among     []*ast.Term
@@ -23,32 +28,70 @@ type operand struct {
 
 func constant(t *ast.Term) operand { return operand{constant: t} }
 
+// cell returns the variable, if the operand is one.
+func (o *operand) cell(m *Machine) *cell {
+	if o.constant != nil || o.field != nil || o.parts != nil || o.set != nil {
+		return nil
+	}
+	return &m.stack[m.base+o.slot]
+}
+
 func (o *operand) term(m *Machine) *ast.Term {
 	switch {
 	case o.constant != nil:
 		return o.constant
 	case o.field != nil:
 		return o.field.Term(&m.Doc)
+	case o.parts != nil:
+		return ast.ArrayTerm(appendTerms(make([]*ast.Term, 0, len(o.parts)), m, o.parts)...)
+	case o.set != nil:
+		return ast.SetTerm(appendTerms(make([]*ast.Term, 0, len(o.set)), m, o.set)...)
 	}
-	c := &m.stack[m.base+o.slot]
-	if c.term == nil {
+	c := o.cell(m)
+	switch {
+	case c.term != nil:
+	case c.list != nil:
+		c.term = document.Array(c.list, ast.StringTerm)
+	default:
 		c.term = ast.StringTerm(c.text)
 	}
 	return c.term
 }
 
-// text returns the value if it is a string, without boxing it.
+// text returns the value if it is a string, without boxing anything.
 func (o *operand) text(m *Machine) (string, bool) {
-	if o.field != nil && o.field.Text != nil {
+	switch c := o.cell(m); {
+	case c != nil && c.term == nil:
+		return c.text, c.list == nil
+	case o.field != nil && o.field.Text != nil:
 		return o.field.Text(&m.Doc), true
-	}
-	if o.field == nil && o.constant == nil {
-		if c := &m.stack[m.base+o.slot]; c.term == nil {
-			return c.text, true
-		}
+	case o.field != nil && o.field.List != nil, o.parts != nil, o.set != nil:
+		return "", false
 	}
 	s, ok := o.term(m).Value.(ast.String)
 	return string(s), ok
+}
+
+// list returns the value if it is at hand as a plain list of strings.
+func (o *operand) list(m *Machine) ([]string, bool) {
+	if o.field != nil && o.field.List != nil {
+		return o.field.List(&m.Doc), true
+	}
+	if c := o.cell(m); c != nil {
+		return c.list, c.list != nil
+	}
+	return nil, false
+}
+
+// load returns the value as it would be stored in a variable.
+func (o *operand) load(m *Machine) cell {
+	if c := o.cell(m); c != nil {
+		return *c
+	}
+	if o.field != nil && o.field.Text != nil {
+		return cell{text: o.field.Text(&m.Doc)}
+	}
+	return cell{term: o.term(m)}
 }
 
 // literal returns the value if it is a constant string.
@@ -82,13 +125,13 @@ func (b *body) operand(t *ast.Term) operand {
 	case ast.Ref:
 		return b.ref(v)
 	case *ast.Array:
-		return b.composite(elements(t), ast.ArrayTerm)
+		return b.collection(operand{parts: b.operands(elements(t))})
 	case ast.Set:
-		return b.composite(v.Slice(), ast.SetTerm)
+		return b.collection(operand{set: b.operands(v.Slice())})
 	case ast.Object:
 		var parts []*ast.Term
 		v.Foreach(func(key, value *ast.Term) { parts = append(parts, key, value) })
-		return b.composite(parts, objectOf)
+		return b.object(b.operands(parts))
 	case *ast.ArrayComprehension:
 		return b.compute(b.comprehension(v.Body, ast.ArrayTerm, v.Term))
 	case *ast.SetComprehension:
@@ -140,16 +183,28 @@ func appendTerms(terms []*ast.Term, m *Machine, operands []operand) []*ast.Term 
 	return terms
 }
 
-func (b *body) composite(terms []*ast.Term, build func(...*ast.Term) *ast.Term) operand {
-	parts := b.operands(terms)
-	b.use(parts...)
-	if !slices.ContainsFunc(parts, func(o operand) bool { return o.constant == nil }) {
-		if t := build(appendTerms(nil, nil, parts)...); t != nil {
+func allConstant(operands []operand) bool {
+	return !slices.ContainsFunc(operands, func(o operand) bool { return o.constant == nil })
+}
+
+// collection leaves an array or set in its parts, since most are only joined, searched or looped over.
+func (b *body) collection(o operand) operand {
+	parts := slices.Concat(o.parts, o.set)
+	if b.use(parts...); allConstant(parts) {
+		return constant(o.term(nil))
+	}
+	return o
+}
+
+func (b *body) object(parts []operand) operand {
+	if b.use(parts...); allConstant(parts) {
+		if t := objectOf(appendTerms(nil, nil, parts)...); t != nil {
 			return constant(t)
 		}
 	}
 	return b.compute(func(m *Machine) *ast.Term {
-		t := build(appendTerms(make([]*ast.Term, 0, len(parts)), m, parts)...)
+		var room [8]*ast.Term
+		t := objectOf(appendTerms(room[:0], m, parts)...)
 		m.failed = m.failed || t == nil
 		return t
 	})

@@ -100,7 +100,29 @@ func (b *body) lookup(collection, key operand) operand {
 			return value
 		}
 	}
+	if collection.splits || collection.field != nil && collection.field.List != nil {
+		return b.lookupInList(collection, key)
+	}
 	return b.compute(func(m *Machine) *ast.Term { return get(collection.term(m), key.term(m)) })
+}
+
+func (b *body) lookupInList(collection, key operand) operand {
+	out := b.newSlot()
+	b.require(func(m *Machine) bool {
+		list, ok := collection.list(m)
+		if !ok {
+			element := get(collection.term(m), key.term(m))
+			m.set(out.slot, element)
+			return element != nil
+		}
+		number, _ := key.term(m).Value.(ast.Number)
+		i, ok := number.Int()
+		if ok = ok && i >= 0 && i < len(list); ok {
+			m.stack[m.base+out.slot] = cell{text: list[i]}
+		}
+		return ok
+	})
+	return out
 }
 
 // lookupConstant looks a key up in a set of strings, or an object with such keys, by a Go map.
@@ -137,68 +159,71 @@ func (b *body) lookupConstant(collection *ast.Term, key operand) (operand, bool)
 func (b *body) iterate(collection operand, pattern *ast.Term) operand {
 	b.use(collection)
 	key, value := b.newSlot(), b.newSlot()
-	if f := collection.field; f != nil && f.List != nil {
-		value.elementOf = f
-		b.emit(func(next step) step { return eachString(f, key.slot, value.slot, next) })
-	} else {
-		if collection.constant != nil {
-			value.among = elements(collection.constant)
-			if object, ok := collection.constant.Value.(ast.Object); ok {
-				key.among = object.Keys()
-			}
-		}
-		b.emit(func(next step) step { return eachTerm(collection, key.slot, value.slot, next) })
+	if collection.field != nil && collection.field.List != nil {
+		value.elementOf = collection.field
 	}
+	if collection.constant != nil {
+		value.among = elements(collection.constant)
+		if object, ok := collection.constant.Value.(ast.Object); ok {
+			key.among = object.Keys()
+		}
+	}
+	b.emit(func(next step) step { return (&loop{collection, key.slot, value.slot, next}).run })
 	b.bind(pattern, key)
 	return value
 }
 
-func eachString(f *document.Field, key, value int, next step) step {
-	return func(m *Machine) bool {
-		for i, s := range f.List(&m.Doc) {
-			if m.Cancelled() {
-				return m.fail()
-			}
-			m.set(key, ast.InternedTerm(i))
-			m.stack[m.base+value] = cell{text: s}
-			if next(m) {
+// loop puts each key and value of a collection in two variables.
+type loop struct {
+	collection operand
+	key, value int
+	next       step
+}
+
+func (l *loop) visit(m *Machine, key *ast.Term, value cell) bool {
+	if m.Cancelled() {
+		return m.fail()
+	}
+	m.set(l.key, key)
+	m.stack[m.base+l.value] = value
+	return l.next(m)
+}
+
+func (l *loop) run(m *Machine) bool {
+	list, isList := l.collection.list(m)
+	for i, s := range list {
+		if l.visit(m, ast.InternedTerm(i), cell{text: s}) {
+			return true
+		}
+	}
+	for i := range l.collection.parts {
+		if l.visit(m, ast.InternedTerm(i), l.collection.parts[i].load(m)) {
+			return true
+		}
+	}
+	return !isList && l.collection.parts == nil && l.runOnTerm(m)
+}
+
+func (l *loop) runOnTerm(m *Machine) bool {
+	switch c := l.collection.term(m).Value.(type) {
+	case *ast.Array:
+		for i := range c.Len() {
+			if l.visit(m, ast.InternedTerm(i), cell{term: c.Elem(i)}) {
 				return true
 			}
 		}
-		return false
-	}
-}
-
-func eachTerm(collection operand, key, value int, next step) step {
-	visit := func(m *Machine, k, v *ast.Term) bool {
-		if m.Cancelled() {
-			return m.fail()
-		}
-		m.set(key, k)
-		m.set(value, v)
-		return next(m)
-	}
-	return func(m *Machine) bool {
-		switch c := collection.term(m).Value.(type) {
-		case *ast.Array:
-			for i := range c.Len() {
-				if visit(m, ast.InternedTerm(i), c.Elem(i)) {
-					return true
-				}
-			}
-		case ast.Set:
-			for _, element := range c.Slice() {
-				if visit(m, element, element) {
-					return true
-				}
-			}
-		case ast.Object:
-			for _, k := range c.Keys() {
-				if visit(m, k, c.Get(k)) {
-					return true
-				}
+	case ast.Set:
+		for _, element := range c.Slice() {
+			if l.visit(m, element, cell{term: element}) {
+				return true
 			}
 		}
-		return false
+	case ast.Object:
+		for _, key := range c.Keys() {
+			if l.visit(m, key, cell{term: c.Get(key)}) {
+				return true
+			}
+		}
 	}
+	return false
 }
