@@ -38,7 +38,7 @@ func configFor(opts options) (sayso.Config, error) {
 	if name == "" && env.Token != "" {
 		return env, nil
 	}
-	if name == home.Person {
+	if name == home.Person || name == home.Admin {
 		return sayso.Config{}, errors.New("a hook must not use a person's login. Run `sayso setup`")
 	}
 

@@ -76,14 +76,14 @@ func BorrowServer(ctx context.Context, addr string) (*Server, func(), error) {
 	return server, stop, nil
 }
 
-// AwaitServer waits until a server that is starting on this machine accepts the person's stored login.
+// AwaitServer waits until a server that is starting on this machine accepts the login that it stores for its owner.
 func AwaitServer(ctx context.Context, addr string) (*Server, error) {
 	ctx, stop := context.WithTimeoutCause(ctx, answerWithin, errors.New("the server did not sign you in: start `sayso serve` to see why, and sign in with `sayso login`"))
 	defer stop()
 	tick := time.NewTicker(50 * time.Millisecond)
 	defer tick.Stop()
 	for {
-		if login, err := home.LoadLogin(home.Person); err == nil && login.Addr == addr {
+		if login, err := home.LoadLogin(home.Admin); err == nil && samePort(login.Addr, addr) {
 			if server, err := Connect(ctx, login); err == nil {
 				return server, nil
 			}
@@ -94,4 +94,9 @@ func AwaitServer(ctx context.Context, addr string) (*Server, error) {
 		case <-tick.C:
 		}
 	}
+}
+
+// samePort compares two addresses of this machine, which has several names.
+func samePort(a, b string) bool {
+	return a[strings.LastIndexByte(a, ':')+1:] == b[strings.LastIndexByte(b, ':')+1:]
 }

@@ -50,7 +50,8 @@ func (s *session) enrol(ctx context.Context) (next string, err error) {
 	}
 	defer server.Close()
 
-	if _, err := home.LoadLogin(home.Person); errors.Is(err, os.ErrNotExist) && s.local && server.IsPerson() {
+	// A server signs its owner in by itself, unless it was given its admin token.
+	if _, err := home.LoadLogin(home.Person); errors.Is(err, os.ErrNotExist) && s.local && server.IsPerson() && server.Login.Token == os.Getenv("SAYSO_TOKEN") {
 		if err := home.SaveLogin(home.Person, server.Login); err != nil {
 			return "", err
 		}
