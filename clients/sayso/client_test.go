@@ -239,7 +239,7 @@ func testRestart(t *testing.T, g gate) {
 	g.pending(t, 1)
 
 	g.Restart()
-	if _, err := g.approvals.Resolve(ctx, &saysov1.ResolveRequest{Id: g.pending(t, 1)[0].GetId(), Approve: true}); err != nil {
+	if _, err := g.approvals.Resolve(ctx, &saysov1.ResolveRequest{Id: g.pending(t, 1)[0].GetId(), Resolution: saysov1.Resolution_RESOLUTION_APPROVE}); err != nil {
 		t.Fatal(err)
 	}
 	if d := <-done; !d.Allowed() {
