@@ -95,7 +95,8 @@ func newTab(t *testing.T) *tab {
 			if err != nil {
 				return
 			}
-			if m.Type == chromedp.ConsoleException || m.Type == chromedp.ConsoleError && m.Source != "network" {
+			refused := m.Source == "network" || strings.Contains(m.Text, "CORS") // Tests cause these on purpose.
+			if m.Type == chromedp.ConsoleException || m.Type == chromedp.ConsoleError && !refused {
 				t.Errorf("the page reports: %s (%s:%d)", m.Text, m.URL, m.Line+1)
 			}
 		}

@@ -23,8 +23,8 @@ export function toast(text, tone = "allow") {
  * @param {import("../lib/dom.js").Child[]} children
  */
 export function dialog(kind, title, ...children) {
-  /** @type {() => void} */
   const close = () => element.close();
+  /** @type {HTMLDialogElement} */
   const element = h(
     "dialog",
     { class: kind, "aria-label": title, closedby: "any", onclose: () => element.remove() },

@@ -1,0 +1,147 @@
+//go:build e2e
+
+package browser
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"golang.org/x/sync/errgroup"
+
+	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
+)
+
+// front returns the id of the card in front.
+func (b *tab) front() string {
+	b.t.Helper()
+	return eval[string](b, `document.querySelector(".card").dataset.id`)
+}
+
+// strayA presses A with the marks of a press that was meant for something else.
+func (b *tab) strayA(at time.Time, repeat bool) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyDown, Key: "a", Code: "KeyA", AutoRepeat: &repeat,
+		Timestamp: input.TimeSinceEpoch(float64(at.UnixMilli()) / 1000),
+	})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// Each stray press here would approve. The cards are then rejected, which shows that none did.
+func TestStrayPressesAnswerNothing(t *testing.T) {
+	w := newWorld(t)
+	b := w.signIn(t, w.approver)
+	b.see(".empty", "Nothing is waiting")
+	beforeArrival := time.Now()
+	first := w.ask(t, scale(`{"service":"first"}`))
+	b.card("first")
+	b.strayA(beforeArrival, false)
+	b.card("first")
+	b.strayA(time.Now(), true)
+	x, y := b.locate(".answers button", "Approve")
+	run(b, chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+
+	second := w.ask(t, scale(`{"service":"second"}`))
+	b.until(`document.title === "(2) sayso"`)
+	b.card("first") // An arrival takes nobody's place.
+	b.press("x")
+	first.expect(t, deny, "")
+
+	// A card that is settled elsewhere stays in front without its buttons, and typing goes on in its field.
+	b.card("second")
+	third := w.ask(t, scale(`{"service":"third"}`))
+	b.see(".row:not(.settled) + .row", "")
+	b.press("n", "Fine, but")
+	must(w.resolve(t, w.colleague, b.front(), saysov1.Resolution_RESOLUTION_REJECT))(t)
+	second.expect(t, deny, "")
+	b.see(".standing", "approver-2 rejected")
+	b.press(" just a moment")
+	if got := eval[string](b, `document.activeElement.value`); got != "Fine, but just a moment" {
+		t.Errorf("the field holds %q", got)
+	}
+	b.press(kb.Escape)
+	b.card("second")
+	if n := b.count(".answers button"); n > 0 {
+		t.Errorf("a settled card has %d buttons", n)
+	}
+	b.press("a", "j")
+	b.card("third")
+	b.press("x")
+	third.expect(t, deny, "")
+}
+
+func TestMarkupStaysText(t *testing.T) {
+	const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><a href="javascript:window.ran=1">x</a>`
+	w := newWorld(t)
+	arguments, _ := json.Marshal(map[string]string{"command": "frobnicate '" + markup + "' \u202egpj.exe", "description": markup, markup: markup})
+	call := shell("")
+	call.Arguments, call.Subagent, call.SessionId, call.Git = string(arguments), markup, markup, &saysov1.Git{Branch: markup}
+	waiting := w.ask(t, call)
+
+	b := w.signIn(t, w.approver)
+	inert := func(place string) {
+		t.Helper()
+		b.see(place+" pre", markup)
+		b.see(place+" mark.invisible", "U+202E")
+		if eval[bool](b, `Boolean(window.ran) || document.body.textContent.includes("\u202e")`) ||
+			b.count(`body script, img[src=x], a[href^=javascript]`) > 0 {
+			t.Errorf("the call's text took effect in %s", place)
+		}
+	}
+	b.card("The agent's claim")
+	b.see(".claim", markup)
+	b.see(".notice", "invisible or direction-changing")
+	inert(".card")
+	b.press("r")
+	b.paste("[name=reason]", markup)
+	b.send()
+	waiting.expect(t, deny, "onerror")
+
+	b.visit("decisions")
+	b.click(".decision", "frobnicate")
+	b.see("dialog .answer", markup)
+	inert("dialog")
+}
+
+func TestThousandPending(t *testing.T) {
+	const pending = 1000
+	w := newWorld(t)
+	var group errgroup.Group
+	group.SetLimit(16)
+	for i := range pending {
+		group.Go(func() error {
+			call := shell(fmt.Sprintf("frobnicate job-%04d", i))
+			call.SessionId = fmt.Sprint("session-", i)
+			_, err := w.gate.CheckCall(as(t, w.agent), impatient(call))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+
+	b := w.signIn(t, w.approver)
+	b.until(`document.title === "(1,000) sayso"`)
+	if rows, cards := b.count(".row"), b.count(".card"); rows != pending || cards != 1 {
+		t.Errorf("%d rows and %d cards, want %d and 1", rows, cards, pending)
+	}
+	b.press("/", "JOB-0777", kb.Escape, "j")
+	b.click(".row", "job-0777")
+	b.card("job-0777")
+	b.press("a")
+	b.until(`document.title === "(999) sayso"`)
+	call := shell("frobnicate job-0777")
+	call.SessionId = "session-777"
+	w.ask(t, call).expect(t, allow, "")
+	if left := b.text(".side header"); !strings.Contains(left, "999 waiting") {
+		t.Errorf("the inbox says %q", left)
+	}
+}
