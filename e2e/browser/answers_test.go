@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )
 

@@ -199,9 +199,17 @@ func (b *tab) point(x, y float64) {
 	run(b, chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
 }
 
+// press types as a keyboard does: the text comes with the key, so a page that takes the key also stops the text.
 func (b *tab) press(keys ...string) {
 	b.t.Helper()
-	run(b, chromedp.KeyEvent(strings.Join(keys, "")))
+	for _, r := range strings.Join(keys, "") {
+		key := kb.Keys[r]
+		event := input.DispatchKeyEventParams{Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows}
+		event.Type, event.Text = input.DispatchKeyEventTypeKeyDown, key.Text
+		must(chromedp.Call(b.ctx, input.DispatchKeyEvent, event))(b.t)
+		event.Type, event.Text = input.DispatchKeyEventTypeKeyUp, ""
+		must(chromedp.Call(b.ctx, input.DispatchKeyEvent, event))(b.t)
+	}
 }
 
 // send presses Ctrl+Enter.
@@ -215,9 +223,7 @@ func (b *tab) paste(selector, text string) {
 	b.t.Helper()
 	b.see(selector, "")
 	eval[chromedp.Void](b, `((e) => { e.focus(); e.select() })(document.querySelector(%s))`, selector)
-	if _, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
-		b.t.Fatal(err)
-	}
+	must(chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}))(b.t)
 }
 
 // card waits until the card in front holds a text and takes answers.

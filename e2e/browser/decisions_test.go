@@ -154,4 +154,13 @@ func TestDecisions(t *testing.T) {
 		b.point(0, 0)
 		b.see(".decision", "-auto-approve")
 	})
+
+	step("a flood keeps the list short", "decisions?search=flood", func(t *testing.T, b *tab) {
+		b.see(".empty", "No decision matches")
+		var flood []string
+		for i := range 600 {
+			flood = append(flood, w.check(t, shell(fmt.Sprint("echo flood ", i))).GetId())
+		}
+		b.listed(flood[100:])
+	})
 }

@@ -26,13 +26,10 @@ func (b *tab) front() string {
 // strayA presses A with the marks of a press that was meant for something else.
 func (b *tab) strayA(at time.Time, repeat bool) {
 	b.t.Helper()
-	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
-		Type: input.DispatchKeyEventTypeKeyDown, Key: "a", Code: "KeyA", AutoRepeat: &repeat,
+	must(chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyDown, Key: "a", Code: "KeyA", Text: "a", AutoRepeat: &repeat,
 		Timestamp: input.TimeSinceEpoch(float64(at.UnixMilli()) / 1000),
-	})
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	}))(b.t)
 }
 
 // Each stray press here would approve. The cards are then rejected, which shows that none did.
@@ -48,6 +45,10 @@ func TestStrayPressesAnswerNothing(t *testing.T) {
 	b.strayA(time.Now(), true)
 	x, y := b.locate(".answers button", "Approve")
 	run(b, chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+	b.click(".answers button", "Add note")
+	x, y = b.locate(".answers button", "Approve with note")
+	run(b, chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+	b.click(".answers button", "Cancel")
 
 	second := w.ask(t, scale(`{"service":"second"}`))
 	b.until(`document.title === "(2) sayso"`)
@@ -59,7 +60,9 @@ func TestStrayPressesAnswerNothing(t *testing.T) {
 	b.card("second")
 	third := w.ask(t, scale(`{"service":"third"}`))
 	b.see(".row:not(.settled) + .row", "")
-	b.press("n", "Fine, but")
+	b.press("n")
+	b.strayA(time.Now(), true) // A key that is still down types nothing into the form.
+	b.press("Fine, but")
 	must(w.resolve(t, w.colleague, b.front(), saysov1.Resolution_RESOLUTION_REJECT))(t)
 	second.expect(t, deny, "")
 	b.see(".standing", "approver-2 rejected")
@@ -76,6 +79,30 @@ func TestStrayPressesAnswerNothing(t *testing.T) {
 	b.card("third")
 	b.press("x")
 	third.expect(t, deny, "")
+}
+
+// A headless window is never hidden and has no desktop, so the test stands in for both.
+func TestHiddenTab(t *testing.T) {
+	w := newWorld(t)
+	first := w.ask(t, scale(`{"service":"first"}`))
+	b := w.signIn(t, w.approver)
+	b.card("first")
+	setHidden := func(hidden bool) {
+		eval[chromedp.Void](b, `Object.defineProperty(document, "hidden", {value: %s, configurable: true});
+			document.hasFocus = () => !document.hidden;
+			document.dispatchEvent(new Event("visibilitychange"))`, hidden)
+	}
+	eval[chromedp.Void](b, `window.notified = [];
+		window.Notification = class { static permission = "granted"; constructor(_, {body}) { notified.push(body) } close() {} }; 0`)
+	setHidden(true)
+	must(w.resolve(t, w.colleague, b.front(), saysov1.Resolution_RESOLUTION_APPROVE))(t)
+	first.expect(t, allow, "")
+	b.until(`document.title === "sayso"`)
+
+	w.ask(t, shell("frobnicate second"))
+	b.until(`document.title === "(1) sayso" && notified.join() === "frobnicate second"`)
+	setHidden(false)
+	b.card("frobnicate second")
 }
 
 func TestMarkupStaysText(t *testing.T) {
@@ -96,8 +123,8 @@ func TestMarkupStaysText(t *testing.T) {
 			t.Errorf("the call's text took effect in %s", place)
 		}
 	}
-	b.card("The agent's claim")
-	b.see(".claim", markup)
+	b.card("the agent's claim")
+	b.see(".claim pre", markup)
 	b.see(".notice", "invisible or direction-changing")
 	inert(".card")
 	b.press("r")
@@ -134,7 +161,6 @@ func TestThousandPending(t *testing.T) {
 		t.Errorf("%d rows and %d cards, want %d and 1", rows, cards, pending)
 	}
 	b.press("/", "JOB-0777", kb.Escape, "j")
-	b.click(".row", "job-0777")
 	b.card("job-0777")
 	b.press("a")
 	b.until(`document.title === "(999) sayso"`)

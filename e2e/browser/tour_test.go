@@ -138,7 +138,7 @@ func (w *world) morning(t *testing.T) {
 		"new_string": "ALTER TABLE refunds\n  ADD COLUMN attempts integer NOT NULL DEFAULT 0,\n  DROP COLUMN legacy_status;\n",
 	})
 	release := arguments("Bash", map[string]string{
-		"command":     "helm upgrade shop ./chart --namespace production --set image.tag=2.14.0 &&\n  curl -X POST https://status.example.com/api/deploys -d version=2.14.0",
+		"command":     "helm upgrade shop ./chart -n production --set tag=2.14 &&\ncurl -X POST https://status.example.com/deploys/2.14",
 		"description": "Roll out the refund fix and announce it",
 	})
 	release.Subagent = "release"

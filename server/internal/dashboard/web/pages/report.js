@@ -5,7 +5,7 @@ import { hoursFromNow } from "../lib/clock.js";
 import { h } from "../lib/dom.js";
 import { count, duration, int, percent, plural } from "../lib/format.js";
 import { ruleLink } from "../ui/call.js";
-import { shares } from "../ui/charts.js";
+import { legend, shares } from "../ui/charts.js";
 import { period } from "../ui/controls.js";
 import { coverageNotice } from "../ui/coverage.js";
 import { empty, figure, loader, page, panel, table } from "../ui/layout.js";
@@ -65,7 +65,7 @@ function report({
     ),
     panel(
       "Do refusals teach?",
-      "What the agent did next",
+      legend(nextSteps(denies)),
       denies.length > 0
         ? table(["Deny rule", "Denied", "Next call allowed", "Same wall again", ""], denies.map(denyEffect))
         : h("p", "muted", "No rule denied a call."),
@@ -90,12 +90,32 @@ function question({ title, rules = [], asked, approved, rejected, waited }) {
 }
 
 /** @param {api.DenyEffect} effect */
-function denyEffect({ rule, denied, nextAllowed, sameWall, noNext }) {
-  const bar = shares([
-    { tone: "allow", label: "allowed next", value: int(nextAllowed) },
-    { tone: "deny", label: "hit the same wall", value: int(sameWall) },
-    { tone: "ask", label: "stopped otherwise", value: int(denied) - int(nextAllowed) - int(sameWall) - int(noNext) },
-    { tone: "", label: "with no next call", value: int(noNext) },
-  ]);
-  return [ruleLink(rule), count(denied), percent(nextAllowed, denied), percent(sameWall, denied), bar];
+function denyEffect(effect) {
+  const { rule, denied, nextAllowed, sameWall } = effect;
+  return [
+    ruleLink(rule),
+    count(denied),
+    percent(nextAllowed, denied),
+    percent(sameWall, denied),
+    shares(nextSteps([effect])),
+  ];
+}
+
+/**
+ * What agents did after these denies.
+ * @param {api.DenyEffect[]} effects
+ */
+function nextSteps(effects) {
+  /** @param {"denied" | "nextAllowed" | "sameWall" | "noNext"} name */
+  const total = (name) => effects.reduce((sum, effect) => sum + int(effect[name]), 0);
+  return [
+    { tone: "allow", label: "allowed next", value: total("nextAllowed") },
+    { tone: "deny", label: "same wall", value: total("sameWall") },
+    {
+      tone: "ask",
+      label: "stopped otherwise",
+      value: total("denied") - total("nextAllowed") - total("sameWall") - total("noNext"),
+    },
+    { tone: "", label: "no next call", value: total("noNext") },
+  ];
 }

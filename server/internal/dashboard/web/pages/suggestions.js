@@ -67,12 +67,7 @@ function suggestion({ rule, set, description, approvals, rejections, people = []
   return h(
     "section",
     "panel suggestion",
-    h(
-      "header",
-      "",
-      h("div", "cluster", setBadge(set), h("h2", "sentence", description)),
-      h("span", "aside mono", rule),
-    ),
+    h("header", "", h("div", "cluster", setBadge(set), h("h2", "", description)), h("span", "aside mono", rule)),
     h(
       "div",
       "stack",

@@ -8,6 +8,9 @@ import { beforeAndAfter, textBlock } from "./code.js";
 import { icon } from "./icons.js";
 import { facts, notice } from "./layout.js";
 
+/** The arguments in which shell tools take the agent's own account of a call. */
+const CLAIMS = ["description", "justification"];
+
 /** @typedef {"allow" | "rewrite" | "deny" | "ask"} Tone */
 
 /**
@@ -15,14 +18,31 @@ import { facts, notice } from "./layout.js";
  * @param {api.Verdict | undefined} verdict
  * @returns {Tone}
  */
-export function tone(verdict) {
+function tone(verdict) {
   const name = word(verdict);
   return name === "allow" || name === "rewrite" || name === "ask" ? name : "deny";
 }
 
 /** @param {api.Verdict | undefined} verdict */
 export function verdictBadge(verdict) {
-  return h("span", `badge ${tone(verdict)}`, icon(tone(verdict)), tone(verdict));
+  return decisionBadge({ verdict });
+}
+
+/**
+ * A deny that only told the agent to ask again later is no refusal, and does not look like one.
+ * @param {api.Decision} decision
+ * @returns {{tone: Tone, icon: import("./icons.js").IconName, label: string}}
+ */
+export function outcomeOf({ verdict, decidedBy }) {
+  if (decidedBy === "DECIDED_BY_WAITING" && tone(verdict) === "deny")
+    return { tone: "ask", icon: "clock", label: "wait" };
+  return { tone: tone(verdict), icon: tone(verdict), label: tone(verdict) };
+}
+
+/** @param {api.Decision} decision */
+export function decisionBadge(decision) {
+  const outcome = outcomeOf(decision);
+  return h("span", `badge ${outcome.tone}`, icon(outcome.icon), outcome.label);
 }
 
 /** @param {string} set A rule's set, such as "deny_result". */
@@ -43,11 +63,18 @@ function display({ text, json }) {
 /**
  * Every argument, in the order sent.
  * @param {string | undefined} json
+ * @param {string} claim The agent's own description of the call. The arguments that it comes from are marked.
  */
-export function argumentBlocks(json) {
+export function argumentBlocks(json, claim = "") {
   const all = members(json || "{}");
   if (!all) return textBlock("arguments", json ?? "");
-  return all.length ? all.map((member) => textBlock(member.key, display(member))) : h("p", "muted", "No arguments.");
+  if (all.length === 0) return h("p", "muted", "No arguments.");
+  return all.map((member) => {
+    const claimed = claim && CLAIMS.includes(member.key.toLowerCase());
+    const block = textBlock(claimed ? `${member.key}: the agent's claim, not verified` : member.key, display(member));
+    block.classList.toggle("claim", Boolean(claimed));
+    return block;
+  });
 }
 
 /**
@@ -99,21 +126,30 @@ export function callFacts({ call, caller }) {
   });
 }
 
+/**
+ * Sets what stands between backticks as code.
+ * @param {string} text
+ */
+function prose(text) {
+  return text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h("code", "", piece) : piece));
+}
+
 /** @param {api.Reason[]} reasons */
 export function reasonList(reasons) {
-  const items = reasons.map(({ rule, set, text, instead, action }) =>
+  const severalActions = new Set(reasons.map(({ action }) => action)).size > 1;
+  const items = reasons.map(({ rule, set, text = "", instead, action = "" }) =>
     h(
       "li",
       "",
-      text && h("p", "", text),
-      instead && h("p", "muted", `Instead: ${instead}`),
       h(
         "p",
-        "cluster",
+        "rule",
         set && setBadge(set),
         ruleLink(rule),
-        reasons.length > 1 && action && h("code", "muted small", action),
+        severalActions && !text.includes(action) && h("code", { class: "muted small clip", title: action }, action),
       ),
+      text && h("p", "", prose(text)),
+      instead && h("p", "muted", "Instead: ", prose(instead)),
     ),
   );
   return h("ul", "reasons", items);
@@ -132,11 +168,7 @@ export function answerLine({ by, approved, edited, text, channel, time }) {
       "",
       h("strong", "", person(by)),
       ` ${verb}`,
-      h(
-        "span",
-        "muted",
-        [channel, moment(time)].map((detail) => detail && ` · ${detail}`),
-      ),
+      h("p", "muted small", [channel, moment(time)].filter(Boolean).join(" · ")),
       text && h("blockquote", "", text),
     ),
   );

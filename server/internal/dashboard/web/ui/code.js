@@ -13,13 +13,15 @@ const REGO =
 
 /** From this many lines on, a block says how many it has, since its end may lie out of sight. */
 const LONG = 12;
+/** Beyond this many lines, numbering them would make the page slow. */
+const MAX_NUMBERED = 3000;
 
 /**
  * @param {string} label
  * @param {Child} aside
  * @param {Child} content
  */
-export function block(label, aside, content) {
+function block(label, aside, content) {
   return h(
     "figure",
     "code",
@@ -29,13 +31,21 @@ export function block(label, aside, content) {
 }
 
 /**
+ * Several lines are numbered, so that a line of its own cannot pass for the wrapped end of the one before.
  * @param {string} label
  * @param {string} text
- * @param {Child} content The text with markup, if it has any.
  */
-export function textBlock(label, text, content = text) {
-  const lines = text.split("\n").length;
-  return block(label, lines >= LONG && plural(lines, "line"), content || h("span", "muted", "(empty)"));
+export function textBlock(label, text) {
+  const lines = text.split(/(?<=\n)/);
+  const numbered = lines.length > 1 && lines.length <= MAX_NUMBERED;
+  const content = numbered
+    ? lines.map((line) => h("span", { class: "numbered", "--digits": String(lines.length).length }, line))
+    : text;
+  return block(label, lines.length >= LONG && plural(lines.length, "line"), content || nothing());
+}
+
+function nothing() {
+  return h("span", "muted", "(empty)");
 }
 
 /**
@@ -105,7 +115,7 @@ export function beforeAndAfter(label, before, after) {
   return h(
     "div",
     "comparison",
-    textBlock(`${label}, before`, before, marked(old, "del")),
-    textBlock(`${label}, after`, after, marked(fresh, "ins")),
+    block(`${label}, before`, null, marked(old, "del") || nothing()),
+    block(`${label}, after`, null, marked(fresh, "ins") || nothing()),
   );
 }

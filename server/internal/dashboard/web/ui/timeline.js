@@ -2,7 +2,7 @@ import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { moment } from "../lib/format.js";
 import { link } from "../lib/route.js";
-import { tone } from "./call.js";
+import { outcomeOf } from "./call.js";
 import { icon } from "./icons.js";
 
 /**
@@ -22,22 +22,25 @@ export async function timeline({ call: toolCall, caller, id }, { time, before, a
   ]);
   const decisions = [...(earlier.decisions ?? []).reverse(), ...(later?.decisions ?? [])];
   if (decisions.length === 0) return h("p", "muted", "No earlier calls.");
-  const steps = decisions.map((decision) =>
-    h(
-      "li",
-      { "aria-current": decision.id === id && "step" },
-      h(
-        "span",
-        { class: `dot ${tone(decision.verdict)}`, role: "img", "aria-label": tone(decision.verdict) },
-        icon(tone(decision.verdict)),
-      ),
-      h(
-        "a",
-        { class: "mono clip", href: link("decisions", { id: decision.id }), title: decision.title },
-        decision.title,
-      ),
-      h("time", "muted", moment(decision.time)),
-    ),
+  return h(
+    "ol",
+    "timeline",
+    decisions.map((decision) => step(decision, decision.id === id)),
   );
-  return h("ol", "timeline", steps);
+}
+
+/**
+ * @param {api.Decision} decision
+ * @param {boolean} current
+ */
+function step(decision, current) {
+  const { id, title, time } = decision;
+  const outcome = outcomeOf(decision);
+  return h(
+    "li",
+    { "aria-current": current && "step" },
+    h("span", { class: `dot ${outcome.tone}`, role: "img", "aria-label": outcome.label }, icon(outcome.icon)),
+    h("a", { class: "mono clip", href: link("decisions", { id }), title }, title),
+    h("time", "muted", moment(time)),
+  );
 }

@@ -8,10 +8,10 @@ import {
   argumentBlocks,
   argumentChanges,
   callFacts,
+  decisionBadge,
   fidelityNotices,
   reasonList,
   resultBlocks,
-  verdictBadge,
 } from "../../ui/call.js";
 import { beforeAndAfter } from "../../ui/code.js";
 import { facts, loader, notice, section } from "../../ui/layout.js";
@@ -44,7 +44,7 @@ function detail(decision, events, signal) {
     h(
       "div",
       "cluster",
-      verdictBadge(decision.verdict),
+      decisionBadge(decision),
       h("span", "muted", `${word(decision.phase)} · decided by ${word(decision.decidedBy)} · ${moment(time)}`),
     ),
     !decision.enforced &&

@@ -5,7 +5,7 @@ import { call, explain, follow } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { agent, count, moment, person, toolName, word } from "../../lib/format.js";
 import { whileVisible } from "../../lib/visibility.js";
-import { verdictBadge } from "../../ui/call.js";
+import { decisionBadge } from "../../ui/call.js";
 import { button } from "../../ui/controls.js";
 import { empty, notice } from "../../ui/layout.js";
 
@@ -203,7 +203,7 @@ export class Feed {
       "button",
       { class: "decision", type: "button", "data-id": id, onclick: () => this.#open(id) },
       h("time", "muted", moment(time)),
-      verdictBadge(verdict),
+      decisionBadge({ verdict, decidedBy }),
       h(
         "span",
         "what",

@@ -52,7 +52,7 @@ export function filters(params, signal, changed) {
     more.hidden = !open;
     toggle.ariaExpanded = String(open);
   };
-  const toggle = button("More filters", () => expand(Boolean(more.hidden)));
+  const toggle = button("More", () => expand(Boolean(more.hidden)));
   const clear = button(
     "Clear",
     () => {
@@ -79,9 +79,9 @@ export function filters(params, signal, changed) {
       },
       onsubmit: (event) => event.preventDefault(),
     },
-    searchBox(signal, "Search calls and messages", { name: "search", value: params.get("search") ?? "" }),
+    searchBox(signal, "Search decisions", { name: "search", value: params.get("search") ?? "" }),
     choice("verdict", "Any verdict", VERDICTS),
-    choice("decidedBy", "Decided by anyone", DECIDERS),
+    choice("decidedBy", "Any decider", DECIDERS),
     toggle,
     clear,
     more,

@@ -29,7 +29,7 @@ export function decisionsPage({ params, signal }) {
 
   charts.load();
   feed.start(form.filter());
-  every(30, signal, () => charts.element.matches(":focus-within") || charts.load());
+  every(10, signal, () => charts.element.matches(":focus-within") || charts.load());
   onKeys(signal, { j: () => feed.step(1), k: () => feed.step(-1) });
   const linked = params.get("id");
   if (linked) queueMicrotask(() => open(linked));

@@ -21,7 +21,7 @@ import { outcome } from "./status.js";
  * @property {api.Token} me
  * @property {Approvals} approvals
  * @property {import("./guard.js").Guard} guard
- * @property {(id: string) => void} answered
+ * @property {(id: string, alsoSettled: string[]) => void} answered
  */
 
 /** @typedef {{key: string, label: string, kind: string, icon?: "allow" | "deny", run(): unknown}} Choice */
@@ -34,7 +34,8 @@ export class AnswerBar {
   #leave;
   #message = h("div");
   #controls = h("div");
-  #buttons = h("div", "cluster");
+  /** A form's buttons may lie where the one that opened it was, under the second half of a double click. */
+  #buttons = h("div", { class: "cluster", onclick: (event) => event.detail > 1 && event.preventDefault() });
   element = h("footer", "answers", this.#message, this.#controls);
   /** The open form, with the revision whose call the person saw when they opened it. */
   #form = /** @type {(Form & {revision?: string}) | undefined} */ (undefined);
@@ -103,7 +104,7 @@ export class AnswerBar {
         icon: "allow",
         run: () => this.#send({ resolution: "RESOLUTION_APPROVE" }),
       },
-      { key: "n", label: "Note", kind: "", run: () => this.#open(noteForm(approval)) },
+      { key: "n", label: "Add note", kind: "", run: () => this.#open(noteForm(approval)) },
     ];
     if (!approval.fidelity?.cut)
       choices.push({ key: "e", label: "Edit", kind: "", run: () => this.#open(editForm(approval)) });
@@ -190,12 +191,17 @@ export class AnswerBar {
       if (typeof request === "string") fill(this.#message, notice("deny", request));
       else this.#send({ ...request, resolution: form.rejects ? "RESOLUTION_REJECT" : "RESOLUTION_APPROVE" });
     };
+    // The key that opened the form may still be down, and must not type into it.
+    let openerHeld = true;
     /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
-      if (event.isComposing) return;
+      openerHeld &&= event.repeat;
+      if (openerHeld) event.preventDefault();
+      if (openerHeld || event.isComposing) return;
       if (event.key === "Escape") this.#close();
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) onsubmit(event);
     };
+
     const element = h(
       "form",
       { class: "stack", onsubmit, onkeydown },
@@ -251,7 +257,7 @@ export class AnswerBar {
       // One that still waits for others stays in front, to show how far it has come.
       if (approval && isOpen(approval)) return;
       toast(`${verb}${others}: ${title}`);
-      this.#desk.answered(id);
+      this.#desk.answered(id, alsoSettled);
     } catch (error) {
       if (this.element.isConnected) fill(this.#message, notice("deny", explain(error)));
       else toast(`Not answered: ${title}. ${explain(error)}`, "deny");

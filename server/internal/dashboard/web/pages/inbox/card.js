@@ -83,6 +83,11 @@ export class Card {
     if (this.element.offsetParent) this.#bar.press(key, event);
   }
 
+  /** Whether it is settled, with no unsent text. */
+  get spent() {
+    return !isOpen(this.#approval) && !this.element.querySelector("form");
+  }
+
   tick() {
     fill(this.#clock, isOpen(this.#approval) && deadline(this.#approval));
   }
@@ -99,13 +104,19 @@ export class Card {
     const approval = this.#approval;
     const { call: toolCall, summary = [], reasons = [], answers = [], claim, diff, originalArguments } = approval;
     const isResult = approval.phase === "PHASE_RESULT";
-    const [headline, ...effects] = isResult
+    const effects = isResult
       ? [`a result of ${toolName(toolCall)} waits before the model sees it`]
       : summary.length > 0
         ? summary
         : [`uses ${toolName(toolCall)}`];
     const requirements = quorum(approval);
-    const whole = argumentBlocks(toolCall?.arguments);
+    const subject = isResult
+      ? section("The result", resultBlocks(approval.result))
+      : diff && section("The change", diffBlock(diff));
+    const whole = section(
+      isResult ? "The call, which has run" : "The whole call",
+      argumentBlocks(toolCall?.arguments, claim),
+    );
     this.tick();
     fill(
       this.#body,
@@ -113,13 +124,11 @@ export class Card {
         "header",
         "",
         h("div", "cluster", stateBadge(approval), this.#clock),
-        h("h2", "sentence", headline),
-        effects.length > 0 &&
-          h(
-            "ul",
-            "effects",
-            effects.map((effect) => h("li", "sentence", effect)),
-          ),
+        h(
+          "h2",
+          effects.length > 1 ? "effects several" : "effects",
+          effects.map((effect) => h("span", "sentence", effect)),
+        ),
       ),
       h(
         "div",
@@ -129,16 +138,15 @@ export class Card {
         approval.atHarness &&
           isOpen(approval) &&
           h("p", "muted", "The harness is asking its own user too. The first answer wins."),
-        isResult && section("The result", resultBlocks(approval.result)),
-        diff && section("The change", diffBlock(diff)),
-        section(isResult ? "The call, which has run" : "The whole call", whole, fidelityNotices(approval)),
+        fidelityNotices(approval),
+        subject || whole,
         originalArguments &&
           section("Changed since the agent sent it", argumentChanges(originalArguments, toolCall?.arguments)),
         section(
           "Why you are asked",
           reasons.length > 0 ? reasonList(reasons) : h("p", "", "No rule covers this call."),
         ),
-        claim && section("The agent's claim, not verified", h("blockquote", "claim", claim)),
+        subject && whole,
       ),
       h(
         "aside",

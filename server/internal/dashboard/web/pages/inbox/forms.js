@@ -70,7 +70,7 @@ export function reasonForm({ id }) {
  * @param {Approval} approval
  * @returns {Form}
  */
-export function grantForm({ offers = [], call, caller }) {
+export function grantForm({ offers = [], call, caller, title }) {
   const spans = [
     ...(call?.sessionId ? [["session", "This session"]] : []),
     ["1", "1 hour"],
@@ -80,8 +80,9 @@ export function grantForm({ offers = [], call, caller }) {
     ["revoked", "Until revoked"],
   ];
   const widths = offers.map(({ width, description }, i) => {
-    const name = width === "GRANT_WIDTH_PATTERN" ? "A wider pattern" : "This exact call";
-    return radio("width", String(i), i === 0, [h("strong", "", name), h("span", "mono small", description)]);
+    const [name, covers] =
+      width === "GRANT_WIDTH_PATTERN" ? ["A wider pattern", description] : ["This exact call", title];
+    return radio("width", String(i), i === 0, [h("strong", "", name), h("span", "mono small", covers)]);
   });
   const lengths = spans.map(([value, label], i) => radio("span", value, i === 0, label));
   const time = h("input", { type: "datetime-local", name: "until", "aria-label": "When the grant ends", hidden: true });

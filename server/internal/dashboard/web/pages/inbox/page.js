@@ -1,7 +1,8 @@
 // The Inbox: the queue on one side, one card on the other.
 //
 // Only the card in front can be answered, and only the person changes which card that is, by choosing or by
-// answering. The one exception is a card that arrives in an empty inbox. See guard.js for the rest.
+// answering. The exceptions are a card that arrives in an empty inbox, and a settled one that gives way while the tab
+// is hidden. See guard.js for the rest.
 
 import { call, explain } from "../../lib/api.js";
 import { isOpen } from "../../lib/approvals.js";
@@ -52,6 +53,8 @@ export function inboxPage({ params, signal, me, approvals }) {
     queue.select(approval?.id);
     fill(stage, card?.element ?? (approvals.synced && nothing()));
     if (!card) root.classList.remove("reading");
+    // Unless the person is elsewhere on the page, the arrow keys scroll the card.
+    queueMicrotask(() => document.activeElement?.matches("body, main") && card?.focus());
   }
 
   function nothing() {
@@ -69,16 +72,18 @@ export function inboxPage({ params, signal, me, approvals }) {
     if (!approval) return;
     linked = null;
     show(approval);
+    // On a phone the card covers the list, and the browser's Back should uncover it.
+    if (!root.classList.contains("reading") && !params.has("id")) history.pushState(null, "");
     root.classList.add("reading");
     remember("inbox", { id: approval.id });
     card?.focus();
   }
 
-  /** @param {string} id */
-  function answered(id) {
+  /** @type {import("./answers.js").Desk["answered"]} */
+  function answered(id, alsoSettled) {
     if (signal.aborted || id !== card?.id) return;
     linked = null;
-    show(queue.neighbour(1) ?? queue.neighbour(-1));
+    show(queue.neighbour(1, alsoSettled) ?? queue.neighbour(-1, alsoSettled));
     remember("inbox", {});
     card?.focus();
   }
@@ -91,6 +96,7 @@ export function inboxPage({ params, signal, me, approvals }) {
     }
     fill(waiting, approvals.synced ? `${count(approvals.open.size)} waiting` : "Connecting…");
     if (!card) show(linked ? undefined : queue.neighbour(1));
+    else if (document.hidden && card.spent) show(queue.neighbour(1) ?? queue.neighbour(-1));
   }
 
   approvals.subscribe(signal, update);

@@ -2,10 +2,10 @@
 // list, so that no row moves under a click.
 
 import { isOpen } from "../../lib/approvals.js";
-import { secondsUntil } from "../../lib/clock.js";
+
 import { fill, h } from "../../lib/dom.js";
 import { agent, toolName } from "../../lib/format.js";
-import { stateBadge, URGENT_SECONDS } from "./status.js";
+import { secondsLeft, stateBadge, URGENT_SECONDS } from "./status.js";
 
 /** @import {Approval} from "../../lib/approvals.js" */
 /** @typedef {{approval: Approval, element: HTMLElement, time: HTMLElement, settledAt?: number}} Row */
@@ -59,12 +59,14 @@ export class Queue {
   /**
    * The nearest open approval after or before the selected one.
    * @param {1 | -1} direction
+   * @param {string[]} settled Ids that are settled, though the watch may not have said so yet.
    */
-  neighbour(direction) {
+  neighbour(direction, settled = []) {
     const rows = [...this.#rows.values()];
-    const from = this.#selected ? rows.indexOf(this.#selected) : -1;
+    const from = this.#selected && !this.#selected.element.hidden ? rows.indexOf(this.#selected) : -1;
     for (let i = from + direction; rows[i]; i += direction) {
-      if (isOpen(rows[i].approval) && !rows[i].element.hidden) return rows[i].approval;
+      const { approval, element } = rows[i];
+      if (isOpen(approval) && !element.hidden && !settled.includes(approval.id)) return approval;
     }
     return undefined;
   }
@@ -118,7 +120,7 @@ export class Queue {
 
 /** @param {Row} row */
 function showTime({ approval, time }) {
-  const left = Math.max(0, Math.floor(secondsUntil(approval.deadline)));
+  const left = Math.max(0, Math.floor(secondsLeft(approval)));
   const text = left >= 7200 ? `${Math.floor(left / 3600)}h` : left >= 60 ? `${Math.floor(left / 60)}m` : `${left}s`;
   if (time.textContent === text) return;
   time.textContent = text;

@@ -20,20 +20,25 @@ export function stateBadge({ state }) {
  * The time that is really left: the agent may stop waiting before the approval expires.
  * @param {api.Approval} approval
  */
-export function deadline({ state, deadline, callerDeadline }) {
-  const left = secondsUntil(deadline);
+export function secondsLeft({ deadline, callerDeadline }) {
   const callerLeft = secondsUntil(callerDeadline);
+  return Math.min(secondsUntil(deadline), callerLeft > 0 ? callerLeft : Number.POSITIVE_INFINITY);
+}
+
+/** @param {api.Approval} approval */
+export function deadline(approval) {
+  const left = secondsLeft(approval);
+  const expires = secondsUntil(approval.deadline);
   let text = `Expires in ${duration(left)}`;
-  let soonest = left;
-  if (state === "APPROVAL_STATE_HELD") {
-    text = `Rejected in ${duration(left)}`;
-  } else if (callerLeft <= 0) {
-    text = `The agent has left and must ask again · expires in ${duration(left)}`;
-  } else if (callerLeft < left - 1) {
-    text = `The agent waits ${duration(callerLeft)} more · expires in ${duration(left)}`;
-    soonest = callerLeft;
-  }
-  return h("span", { class: soonest < URGENT_SECONDS ? "urgent" : "", title: moment(deadline) }, icon("clock"), text);
+  if (approval.state === "APPROVAL_STATE_HELD") text = `Rejected in ${duration(left)}`;
+  else if (left < expires - 1) text = `The agent waits ${duration(left)} more · expires in ${duration(expires)}`;
+  else if (secondsUntil(approval.callerDeadline) <= 0) text += " · the agent gets the answer if it asks again";
+  return h(
+    "span",
+    { class: left < URGENT_SECONDS ? "urgent" : "", title: moment(approval.deadline) },
+    icon("clock"),
+    text,
+  );
 }
 
 /**

@@ -11,6 +11,7 @@ import { ruleList } from "./rules.js";
 /** @param {import("../../shell.js").Context} context */
 export function policyPage({ params, signal }) {
   const summary = h("span", "", "Loading…");
+  const trial = playground(signal);
   const problems = h("div", "stack");
   /** @type {api.PolicyServiceGetResponse} */
   let shown = {};
@@ -47,8 +48,12 @@ export function policyPage({ params, signal }) {
   // An author who saves a file sees the outcome here. A failed look is simply followed by the next.
   every(5, signal, async () => {
     const policy = await call("PolicyService/Get", {}, signal).catch(() => shown);
-    if (policy.revision !== shown.revision) rules.load();
-    else if (String(policy.loadErrors) !== String(shown.loadErrors)) describe(policy);
+    if (policy.revision !== shown.revision) {
+      rules.load();
+      trial.judge();
+    } else if (String(policy.loadErrors) !== String(shown.loadErrors)) {
+      describe(policy);
+    }
   });
-  return page("Policy", summary, null, problems, h("div", "policy", rules.element, playground(signal)));
+  return page("Policy", summary, null, problems, h("div", "policy", rules.element, trial.element));
 }

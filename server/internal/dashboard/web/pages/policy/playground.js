@@ -97,7 +97,7 @@ export function playground(signal) {
       h("div", "stack", circumstances, field("A result to judge", result)),
     ),
   );
-  return panel("Playground", kind, form, output.element);
+  return { element: panel("Playground", kind, form, output.element), judge: output.load };
 }
 
 /**
