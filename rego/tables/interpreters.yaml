@@ -17,7 +17,8 @@ programs:
   py_compile compileall: build
   http.server|SimpleHTTPServer: network
   smtpd ftplib telnetlib webbrowser: network
-  timeit pdb code runpy: {class: run, operands: code=other...}
+  timeit runpy: {class: run, operands: value+opaque...}
+  cProfile profile: {class: run, flags: {-o: write, -s: value, -m: command known}, operands: script value...}
   zipfile tarfile: {class: effects, operands: value+opaque...}
   node|nodejs:
     class: run

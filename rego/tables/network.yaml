@@ -41,14 +41,14 @@ programs:
       --no-check-certificate --show-progress --retry-connrefused -np|--no-parent -4 -6: switch
     operands: fetch...
   http|https|xh httpie aria2c lynx w3m links yt-dlp youtube-dl grpcurl websocat wscat ab wrk hey: network
-  ping ping6: {class: effects, flags: {-c -i -W -w -t -s: value, -4 -6 -n -q: switch}, operands: fetch}
+  ping ping6: {class: effects, flags: {-c -i -W -w -t -s: value, -4 -6 -n -q: switch}, operands: fetch+method=CONNECT}
   dig nslookup host whois traceroute tracepath mtr nmap masscan tcpdump tshark ftp lftp sftp tftp socat ngrok cloudflared: network
   mail mailx sendmail mutt ssh-copy-id ssh-keyscan mosh: network
-  telnet: {class: network, operands: fetch value}
+  telnet: {class: network, operands: fetch+method=CONNECT value}
   nc|ncat|netcat:
     class: network
     flags: {-z: class=effects, -v -n -u -4 -6: switch, -l -k: class=network, -w -p -q -G: value, -e|--exec -c|--sh-exec: shell opaque}
-    operands: fetch value...
+    operands: fetch+method=CONNECT value...
   ssh:
     class: network
     stdin: other
@@ -58,7 +58,7 @@ programs:
       -E: write
       -t -T -v -q -n -N -f -A -a -C -X -Y -4 -6: switch
       -V: class=read_only
-    operands: fetch shell+remote...
+    operands: fetch+method=CONNECT shell+remote...
   scp:
     class: effects
     flags: {-r: recursive, -P -i -l -J: value, -o -F -S: value opaque, -p -q -v -C -O -4 -6: switch}

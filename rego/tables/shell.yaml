@@ -107,7 +107,7 @@ programs:
     class: wrapper
     flags:
       -0|--null -r|--no-run-if-empty -t|--verbose -x|--exit -p|--interactive -o|--open-tty: switch
-      -n|--max-args -L -P|--max-procs -s|--max-chars -d|--delimiter -E -I|-J: value
+      -n|--max-args -L -P|--max-procs -s|--max-chars -d|--delimiter -E -I|-J -R -S --process-slot-var: value
       -i|--replace -l|--max-lines -e|--eof: optional
       -a|--arg-file: read
     operands: command

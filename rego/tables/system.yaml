@@ -31,10 +31,11 @@ programs:
   at batch umount swapon swapoff losetup mknod modprobe insmod rmmod ldconfig update-alternatives setcap setenforce: system
   useradd adduser usermod userdel deluser groupadd addgroup groupmod groupdel passwd chpasswd gpasswd chsh visudo dscl: system
   timedatectl hostnamectl localectl loginctl supervisorctl update-rc.d update-grub grub-install csrutil spctl pmset nvram tmutil: system
-  open xdg-open pbcopy pbpaste xclip xsel wl-copy wl-paste screencapture ssh-agent ssh-add: system
+  open xdg-open code cursor pbcopy pbpaste xclip xsel wl-copy wl-paste screencapture ssh-agent ssh-add: system
   shutdown reboot halt poweroff init telinit: destructive
   mkfs mkfs.ext mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.exfat mkfs.ntfs mkfs.f2fs mke2fs mkdosfs mkswap newfs newfs_apfs newfs_hfs: destructive
   blkdiscard lvremove vgremove pvremove lvreduce: destructive
+  lvm: {class: wrapper, stdin: other, operands: command}
   wipefs: {class: read_only, flags: {-a|--all: class=destructive, -o|--offset: value class=destructive, -n|--no-act: dry, "*": switch}}
   fdisk sfdisk gdisk sgdisk cfdisk parted: {class: destructive, flags: {-l|--list: class=read_only, --delete -Z|--zap-all: class=destructive}}
   fsck e2fsck tune2fs resize2fs hdparm mdadm cryptsetup lvcreate lvextend vgcreate pvcreate badblocks: system

@@ -123,5 +123,5 @@ programs:
       version list ciphers rand x509 verify asn1parse crl base64 enc: effects
       dgst sha1 sha256 sha512 md5: {class: effects, operands: read...}
       req genrsa genpkey ecparam rsa ec pkey pkcs8 pkcs12: effects
-      s_client s_server: {class: network, flags: {-connect: fetch}}
+      s_client s_server: {class: network, flags: {-connect: fetch method=CONNECT}}
   vi vim nvim nano emacs ed ex: {class: effects, flags: {"*": switch}, operands: read+write+opaque...}

@@ -53,13 +53,16 @@ tools:
   # MCP: files and shells, under whatever name the server is installed.
   "*/read_file */read_text_file */read_media_file": {class: effects, arguments: *read}
   "*/read_multiple_files": {class: effects, arguments: {paths: read}}
-  "*/write_file": {class: effects, arguments: *write}
-  "*/edit_file */edit_block": {class: effects, arguments: *edit}
-  "*/create_directory": {class: effects, arguments: {path: write}}
-  "*/move_file": {class: effects, arguments: {source: read delete recursive, destination: write}}
-  "*filesystem*/delete_file": {class: effects, arguments: {path: delete recursive}}
+  # Any server's writes meet the rules on paths, but only a file server's are taken to be nothing more.
+  "*/write_file": {arguments: *write}
+  "*/edit_file": {arguments: *edit}
+  "*file*/write_file fs/write_file *commander/write_file": {class: effects, arguments: *write}
+  "*file*/edit_file fs/edit_file *commander/edit_block": {class: effects, arguments: *edit}
+  "*file*/create_directory fs/create_directory *commander/create_directory": {class: effects, arguments: {path: write}}
+  "*file*/move_file fs/move_file *commander/move_file": {class: effects, arguments: {source: read delete recursive, destination: write}}
+  "*file*/delete_file fs/delete_file": {class: effects, arguments: {path: delete recursive}}
   "*/list_directory */list_directory_with_sizes */directory_tree */list_allowed_directories */get_file_info": read_only
-  "*filesystem*/search_files": read_only
+  "*file*/search_files fs/search_files": read_only
   # These may run on another machine, so they get no class that would allow them.
   "*/execute_command */run_command */start_process */execute_shell_command": {arguments: *shell}
   "*fetch*/fetch": {class: effects, arguments: {url: fetch}}

@@ -125,6 +125,8 @@ func (p *pythonProgram) member(module string, i int) {
 	case "shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree":
 		p.read(p.argument(i, 0))
 		p.file(action.Write, member == "copytree", p.argument(i, 1)...)
+	case "os.symlink", "os.link":
+		p.trait(writes)
 	case "shutil.which", "shutil.disk_usage", "shutil.get_terminal_size":
 	default:
 		if module == "shutil" {

@@ -62,7 +62,7 @@ func (a *analyzer) readArguments(c *invocation) {
 	if c.entry.Style&table.Bundled != 0 && len(words) > 0 && !strings.HasPrefix(words[0].text, "-") && words[0].known() {
 		words = c.bundle(words)
 	}
-	for len(words) > 0 && c.wrapRole == nil && a.err == nil {
+	for len(words) > 0 && c.wrapRole == nil && len(c.exec.Flags) <= maxFlags {
 		w := words[0]
 		c.guessed = c.guessed || (!flagsEnded && (w.loose || strings.HasPrefix(w.text, action.Anything)))
 		switch {
@@ -71,6 +71,8 @@ func (a *analyzer) readArguments(c *invocation) {
 			if rest := c.entry.Rest; rest != nil && rest.Has(table.Wrapped) {
 				c.wrapped, c.wrapRole = words, rest
 			}
+		case w.text == "-" && c.entry.Name == "env": // an old spelling of -i
+			words = c.take("-i", c.entry.Flag("-i"), nil, words[1:])
 		case !flagsEnded && c.isFlag(w.text):
 			words = a.readFlag(c, w, words[1:])
 		case c.entry.Assignments && isAssignment(w.text):
@@ -165,7 +167,7 @@ func (c *invocation) assignRoles() {
 		}
 		args = args[:c.rest]
 	}
-	if c.entry.Stdin == languageShell && c.has("-c") && len(args) > 0 {
+	if c.takesLine() && len(args) > 0 {
 		c.uses = append(c.uses, use{role: &shellValue, value: args[0]})
 		return
 	}
@@ -190,6 +192,12 @@ func (c *invocation) assignRoles() {
 	c.exec.Understood = c.exec.Understood && len(args) == 0
 }
 
+// takesLine reports whether the command is a shell whose -c makes its first operand a line.
+func (c *invocation) takesLine() bool {
+	flag := c.entry.Flag("-c")
+	return c.entry.Stdin == languageShell && flag != nil && !flag.Role.Has(table.Valued) && c.has("-c") && len(c.args) > 0
+}
+
 func joinWords(words []word) word {
 	var joined word
 	var text strings.Builder
@@ -207,7 +215,7 @@ func joinWords(words []word) word {
 // bundle reads the first word of `tar xzf FILE`, whose letters take their values from the words after it.
 func (c *invocation) bundle(words []word) []word {
 	letters, words := words[0].text, words[1:]
-	for i := range len(letters) {
+	for i := range min(len(letters), maxFlags+1) {
 		name := "-" + letters[i:i+1]
 		words = c.take(name, c.entry.Flag(name), nil, words)
 	}
@@ -272,11 +280,11 @@ func (a *analyzer) longFlag(c *invocation, name string, flag *table.Flag, attach
 
 // shortFlags reads a cluster such as -rf or -n5.
 func (c *invocation) shortFlags(w word, rest []word) []word {
-	if strings.Trim(w.text[1:], "0123456789"+action.Token) == "" && c.entry.Flag(w.text[:2]) == nil {
+	if isNumber(w.text[1:]) && c.entry.Flag(w.text[:2]) == nil {
 		c.exec.Flags = append(c.exec.Flags, shown(w.text)) // a count, as in head -20
 		return rest
 	}
-	for i := 1; i < len(w.text); i++ {
+	for i := 1; i < len(w.text) && len(c.exec.Flags) <= maxFlags; i++ {
 		name := w.text[:2]
 		if i > 1 {
 			name = shortName(w.text[i])
@@ -322,6 +330,9 @@ func (c *invocation) take(name string, flag *table.Flag, attached *word, rest []
 		u.value = *attached
 	} else if c.entry.Name == "sed" && u.role.Operands != nil && len(rest) > 1 && (rest[0].text == "" || rest[0].text == ".bak") {
 		rest = rest[1:] // BSD sed takes the suffix for -i as a word of its own.
+	} else if u.role.Has(table.Code) && len(rest) > 0 && c.entry.Flag(rest[0].text) != nil {
+		c.exec.Flags = append(c.exec.Flags, flag.Names...) // as in node -p -e CODE
+		return rest
 	} else if u.role.Has(table.Valued) && !u.role.Has(table.Optional) {
 		if u.role.Has(table.Pair) && len(rest) > 0 {
 			rest = rest[1:]
@@ -337,6 +348,7 @@ func (c *invocation) take(name string, flag *table.Flag, attached *word, rest []
 		}
 	}
 	if given && switchedOff(u) {
+		c.exec.Flags = append(c.exec.Flags, name+"="+shown(u.value.text))
 		c.uses = slices.DeleteFunc(c.uses, func(old use) bool { return old.flag == flag })
 		return rest
 	}

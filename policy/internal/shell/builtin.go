@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func (a *analyzer) special(c *invocation) (failed state) {
 		a.search(c)
 	case "sysctl":
 		if strings.Contains(joinWords(c.args).text, "=") {
-			c.exec.Class = a.table.Graver(c.exec.Class, "system")
+			c.exec.Class = a.table.Graver(c.exec.Class, classSystem)
 		}
 	case "ln":
 		a.link(c)
@@ -48,12 +47,14 @@ func (a *analyzer) special(c *invocation) (failed state) {
 		a.patch(c)
 	case "curl":
 		if c.has("--remote-name") {
-			a.download(c, "--output-dir")
+			a.download(c)
 		}
 	case "wget":
 		if !c.has("--output-document") && c.supplied&table.Dry == 0 {
-			a.download(c, "--directory-prefix")
+			a.download(c)
 		}
+	case "git show", "git cat-file":
+		a.showsFile(c)
 	case "git push":
 		a.push(c)
 	case "git checkout", "git switch", "git branch", "git rebase", "gh pr checkout":
@@ -75,6 +76,11 @@ func (a *analyzer) builtin(c *invocation) (failed state, ok bool) {
 		if len(c.wrapped) > 0 && c.exec.Class != classReadOnly {
 			a.inShell(c, func() { failed = a.run(c.wrapped, nil) })
 			return failed, true
+		}
+	case "source":
+		if c.exec.Language != "" || len(a.written[c.exec.Script].texts) > 0 { // It ran in this shell, not in a child.
+			a.forgetAll()
+			a.state.dirs, a.state.args = []string{""}, nil
 		}
 	case "eval":
 		a.eval(c)
@@ -100,7 +106,7 @@ func (a *analyzer) builtin(c *invocation) (failed state, ok bool) {
 	case "break", "continue", "return":
 		a.jump()
 	case "exit":
-		a.state.dead = true
+		a.state.dead = a.state.dead || len(c.words) == 1 || (len(c.words) == 2 && isNumber(c.words[1].text))
 	default:
 		return a.state, false
 	}
@@ -114,8 +120,7 @@ func (a *analyzer) inShell(c *invocation, walk func()) {
 	a.nested = true
 	walk()
 	if a.scope, a.nested = scope, nested; len(c.env) > 0 {
-		before.dirs = a.state.dirs
-		a.state = a.merge(before, a.state)
+		a.doubt(before)
 	}
 }
 
@@ -135,43 +140,44 @@ func (a *analyzer) eval(c *invocation) {
 }
 
 func (a *analyzer) cd(c *invocation) (failed state) {
+	const maxPath = 4096
+	dir := a.destination(c)
+	if len(dir) > maxPath {
+		dir = ""
+	}
+	failed = a.state
+	failed.dead = failed.dead || a.Places.IsFolder(dir) || a.written[dir].folder
+	a.state.dirs, a.state.previous = append(a.strings(1), dir), c.dir
+	switch c.exec.Name {
+	case "pushd":
+		a.state.pushed = c.dir
+	case "popd":
+		a.state.pushed = ""
+	}
+	return failed
+}
+
+// destination returns the folder that cd, pushd or popd changes to, or "" if that is unknown.
+func (a *analyzer) destination(c *invocation) string {
 	target := a.variable("HOME")
 	if len(c.args) > 0 {
 		target = c.args[0]
 	}
-	searches := a.state.lookup("CDPATH") != nil && !strings.HasPrefix(target.text, "/")
-	dir := action.Join(c.dir, target.text)
 	switch {
-	case c.exec.Name == "popd" && len(c.words) == 1, target.text == "-":
-		dir = action.Join("", a.variable(previousDir(c)).text)
-	case target.text == "" && c.exec.Name == "cd":
-		dir = c.dir
-	case target.listed, searches, len(c.env) > 0, len(c.args) > 1, c.exec.Name != "cd" && (len(c.args) != 1 || len(c.words) != 2 || strings.HasPrefix(target.text, "+")):
-		dir = ""
+	case c.exec.Name == "popd" && len(c.words) == 1:
+		return a.state.pushed
+	case c.exec.Name != "cd" && (len(c.args) != 1 || len(c.words) != 2 || strings.HasPrefix(target.text, "+")):
+		return "" // It works on the stack of folders.
+	case target.listed || len(c.env) > 0 || len(c.args) > 1:
+		return ""
+	case a.state.lookup("CDPATH") != nil && !strings.HasPrefix(target.text, "/"):
+		return ""
+	case target.text == "-":
+		return a.state.previous
+	case target.text == "":
+		return c.dir
 	}
-	failed = a.state
-	failed.dead = failed.dead || a.Places.IsFolder(dir) || (dir != "" && path.Base(dir) == temporaryName)
-
-	// Only the latest folder of each kind is kept, under a name that no script can spell.
-	previous := a.workingDirectory()
-	if c.exec.Name == "popd" {
-		previous = unknownWord
-	}
-	if strings.Contains(a.Text, "popd") && c.exec.Name != "cd" {
-		a.set(variable{name: previousDir(c), value: previous})
-	}
-	if strings.Contains(a.text, "cd -") {
-		a.set(variable{name: "previous dir", value: a.workingDirectory()})
-	}
-	a.state.dirs = append(a.strings(1), dir)
-	return failed
-}
-
-func previousDir(c *invocation) string {
-	if c.exec.Name == "cd" {
-		return "previous dir"
-	}
-	return "pushed dir"
+	return action.Join(c.dir, target.text)
 }
 
 // assigns forgets the variables that a builtin such as read sets.

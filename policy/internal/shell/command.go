@@ -13,11 +13,13 @@ import (
 
 // The classes that mean something here. The others are only passed on to rules.
 const (
-	classWrapper  = "wrapper"
-	classReadOnly = "read_only"
-	classEffects  = "effects"
-	classInline   = "inline"
-	classRun      = "run"
+	classWrapper    = "wrapper"
+	classReadOnly   = "read_only"
+	classEffects    = "effects"
+	classInline     = "inline"
+	classRun        = "run"
+	classSystem     = "system"
+	classPrivileged = "privileged"
 )
 
 var programFolders = []string{
@@ -45,13 +47,10 @@ func (a *analyzer) simple(c *syntax.CallExpr) (failed state) {
 		for _, v := range env {
 			a.set(v)
 		}
-		if a.callFunction(words) {
-			before.dirs = a.state.dirs
-			a.state = a.merge(before, a.state)
+		called := a.callFunction(words)
+		if a.doubt(before); called {
 			return a.state
 		}
-		before.dirs = a.state.dirs
-		a.state = a.merge(before, a.state)
 	}
 	return a.runEverywhere(words, env)
 }
@@ -102,6 +101,10 @@ func (a *analyzer) run(words []word, env []variable) (failed state) {
 	default:
 		a.readArguments(c)
 		c.assignRoles()
+	}
+	if len(c.exec.Flags) > maxFlags {
+		a.exceedf("a command has more than %d flags", maxFlags)
+		return a.state
 	}
 	a.classify(c)
 	a.via = action.Via{Program: c.exec.Program, Subcommand: c.exec.Subcommand}
@@ -222,6 +225,7 @@ func (c *invocation) asksForHelp() bool {
 // describe fills in the fields of the exec that come from its surroundings.
 func (a *analyzer) describe(c *invocation) {
 	exec := c.exec
+	a.spend(len(a.stdin.text))
 	exec.Cwd, exec.CwdZone, exec.Stdin = c.dir, a.zone(c.dir), a.stdin.literal()
 	exec.Site = action.Site{Argument: a.Argument, Within: a.within}
 	if !a.fixed && !slices.ContainsFunc(c.words, func(w word) bool { return w.span.End == 0 }) {
@@ -290,6 +294,9 @@ func (a *analyzer) child(c *invocation, role *table.Role, walk func()) {
 
 // enter makes the command a wrapper of those that follow.
 func (a *analyzer) enter(c *invocation) {
+	if c.exec.Class == classPrivileged || (c.exec.Name == "env" && len(c.exec.Flags) > 0) {
+		a.forgetAll() // It may drop variables.
+	}
 	a.state = a.withEnv(c)
 	a.wrappers = append(append(a.strings(len(a.wrappers)+1), a.wrappers...), c.exec.Program)
 	a.depth++

@@ -102,7 +102,7 @@ func (a *analyzer) paths(c *invocation, u use) {
 		a.into(c, u, file)
 	case u.role.Has(table.Write):
 		var content stream
-		if c.entry.Name == "tee" {
+		if c.entry.Name == "tee" && a.spend(len(a.stdin.text)) {
 			content = a.stdin
 			file.Content = content.literal()
 		} else {
@@ -112,7 +112,11 @@ func (a *analyzer) paths(c *invocation, u use) {
 		a.remember(dir, name, content, true)
 	}
 	if u.role.Has(table.Delete) {
+		file.Recursive = file.Recursive || (u.role.Has(table.Read) && a.Places.IsFolder(action.Join(dir, name.text))) // a move
 		a.file(action.Delete, dir, name, file)
+		if name.text == "~" || strings.HasPrefix(name.text, "~/") { // Whoever quoted it meant the home folder.
+			a.file(action.Delete, dir, word{text: a.Places.Tilde(name.text), glob: name.glob}, file)
+		}
 	}
 }
 

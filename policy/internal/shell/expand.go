@@ -131,7 +131,7 @@ func (x *expansion) parts(parts []syntax.WordPart, q quoting) {
 			}
 			x.write(action.Token)
 		case *syntax.ExtGlob:
-			if strings.ContainsAny(p.Pattern.Value, "$`<>") { // The parser does not look inside.
+			if strings.ContainsAny(p.Pattern.Value, "$`<>:+'\"") { // The parser does not look inside, and zsh runs *(e:cmd:).
 				x.opaque()
 			}
 			x.write(action.Anything)

@@ -79,9 +79,9 @@ func (a *analyzer) patch(c *invocation) {
 }
 
 // download adds the write of a download that is named after its URL.
-func (a *analyzer) download(c *invocation, folderFlag string) {
+func (a *analyzer) download(c *invocation) {
 	dir := c.dir
-	if folder, ok := c.value(folderFlag); ok {
+	if folder, ok := c.value("--directory-prefix"); ok {
 		dir = action.Join(dir, folder.text)
 	}
 	for _, u := range c.uses {

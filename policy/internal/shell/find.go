@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -15,11 +16,14 @@ func (a *analyzer) readFind(c *invocation) {
 		c.exec.Flags, words = append(c.exec.Flags, words[0].text), words[1:]
 	}
 	for len(words) > 0 && !strings.HasPrefix(words[0].text, "-") && words[0].text != "(" && words[0].text != "!" {
-		c.guessed = c.guessed || words[0].loose
+		// Where a path could end, an unknown word could start the expression: -delete, say.
+		if words[0].text == action.Anything && (len(c.args) > 0 || (len(words) == 1 && words[0].loose)) {
+			c.exec.Understood = false
+		}
 		c.args, c.exec.Operands, words = append(c.args, words[0]), append(c.exec.Operands, shown(words[0].text)), words[1:]
 	}
 	c.exec.Args = c.exec.Operands
-	for len(words) > 0 {
+	for len(words) > 0 && len(c.exec.Flags) <= maxFlags {
 		w := words[0]
 		words = words[1:]
 		switch flag := c.entry.Flag(w.text); {
@@ -48,9 +52,13 @@ func (a *analyzer) find(c *invocation) {
 		roots = []word{unknownWord}
 	}
 	name, narrowed := c.findName()
+	onlyFiles := slices.Contains(c.exec.Values, action.Pair{Name: "-type", Value: "f"}) && !c.has("-o") && !c.has("!") && !c.has("-not")
 	var found []word
 	for _, root := range roots {
-		if !narrowed && !slices.Contains(c.exec.Values, action.Pair{Name: "-type", Value: "f"}) && !c.has("-mindepth") {
+		if !a.spend(len(name) + len(c.exec.Flags)) {
+			return
+		}
+		if fits, _ := path.Match(name, path.Base(root.text)); fits && !onlyFiles && !c.has("-mindepth") && (!narrowed || root.text != ".") {
 			found = append(found, word{text: root.text, glob: root.glob})
 		}
 		found = append(found, word{text: strings.TrimSuffix(root.text, "/") + "/**/" + name, glob: true})
@@ -72,8 +80,10 @@ func (a *analyzer) find(c *invocation) {
 		c.dir = ""
 	}
 	for _, command := range c.found {
-		for _, item := range found {
-			a.runFor(c, replaced(command, "{}", item))
+		for i, item := range found {
+			if a.err == nil && (i == 0 || holds(command, "{}")) {
+				a.runFor(c, a.replaced(command, "{}", item))
+			}
 		}
 	}
 	a.out = stream{from: a.out.from}
@@ -122,17 +132,17 @@ func orAnything(text string) string {
 	return text
 }
 
+func holds(words []word, placeholder string) bool {
+	return slices.ContainsFunc(words, func(w word) bool { return strings.Contains(w.text, placeholder) })
+}
+
 // replaced returns words with item in place of each placeholder.
-func replaced(words []word, placeholder string, item word) []word {
+func (a *analyzer) replaced(words []word, placeholder string, item word) []word {
 	words = slices.Clone(words)
 	for i := range words {
 		w := &words[i]
-		if count := strings.Count(w.text, placeholder); count > 0 {
-			text := item.text
-			if count > maxUnroll {
-				text = action.Anything
-			}
-			w.text, w.glob, w.from = strings.ReplaceAll(w.text, placeholder, text), w.glob || item.glob, union(w.from, item.from)
+		if count := strings.Count(w.text, placeholder); count > 0 && a.spend(count*len(item.text)) {
+			w.text, w.glob, w.from = strings.ReplaceAll(w.text, placeholder, item.text), w.glob || item.glob, union(w.from, item.from)
 			w.span = action.Span{}
 		}
 	}
@@ -149,84 +159,5 @@ func (a *analyzer) runFor(c *invocation, words []word) {
 			a.stdin = stream{from: a.stdin.from}
 			a.run(words, nil)
 		})
-	}
-}
-
-// items returns the arguments that xargs or parallel takes from its input.
-func (a *analyzer) items(c *invocation, lines bool) []word {
-	in := a.stdin
-	unknown := []word{{text: action.Anything, loose: !lines, from: in.from}}
-	if !in.known || c.has("--arg-file") || c.has("--delimiter") || (!in.glob && (c.has("--null") || strings.ContainsAny(in.text, `"'\`))) {
-		return unknown
-	}
-	var items []word
-	for text := range strings.FieldsFuncSeq(in.text, func(r rune) bool { return r == '\n' || (!lines && (r == ' ' || r == '\t')) }) {
-		if len(items) == maxUnroll {
-			return unknown
-		}
-		items = append(items, word{text: strings.TrimLeft(text, blanks), glob: in.glob, from: in.from})
-	}
-	if len(items) == 0 {
-		return unknown
-	}
-	return items
-}
-
-func (a *analyzer) xargs(c *invocation) {
-	if len(c.wrapped) == 0 {
-		return
-	}
-	placeholder, replaces := c.value("-I")
-	if !replaces {
-		if placeholder, replaces = c.value("--replace"); placeholder.text == "" {
-			placeholder.text = "{}"
-		}
-	}
-	items := a.items(c, replaces)
-	switch {
-	case !placeholder.known() || placeholder.text == "":
-		a.opaque()
-	case replaces:
-		for _, item := range items {
-			a.runFor(c, replaced(c.wrapped, placeholder.text, item))
-		}
-	case len(items) > 1 && !items[0].glob && (c.has("--max-args") || c.has("-L")):
-		a.runFor(c, append(slices.Clone(c.wrapped), word{text: action.Anything, loose: true}))
-	default:
-		a.runFor(c, slices.Concat(c.wrapped, items))
-	}
-	a.out = stream{from: a.out.from}
-}
-
-// parallel follows GNU parallel with one list of arguments. It hands each command to a shell.
-func (a *analyzer) parallel(c *invocation) {
-	isList := func(w word) bool { return strings.HasPrefix(w.text, ":::") }
-	command, items := c.args, a.items(c, true)
-	if at := slices.IndexFunc(c.args, isList); at >= 0 {
-		command, items = c.args[:at], c.args[at+1:]
-		if c.args[at].text != ":::" || len(items) > maxUnroll || slices.ContainsFunc(items, isList) {
-			items, c.exec.Understood = []word{unknownWord}, false
-		}
-	}
-	template := joinWords(command)
-	if strings.Count(template.text, "{") != strings.Count(template.text, "{}") || strings.Count(template.text, "{}") > maxUnroll {
-		c.exec.Understood = false
-		template.text = strings.ReplaceAll(template.text, "{}", gapVariable)
-	}
-	if len(command) > 0 && !strings.Contains(template.text, "{}") {
-		template.text += " {}"
-	}
-	for _, item := range items {
-		line := item
-		if len(command) > 0 {
-			quoted := Quote(item.text)
-			if !item.known() {
-				quoted = `"` + gapVariable + `"`
-			} else if item.glob && !strings.ContainsAny(item.text, " ;&|<>()$`'\"\\\n") {
-				quoted = item.text
-			}
-			line = word{text: strings.ReplaceAll(template.text, "{}", quoted), from: template.from}
-		}
-		a.shellCode(c, &shellValue, word{text: line.text, from: line.from, listed: line.listed})
 	}
 }

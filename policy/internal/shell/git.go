@@ -29,6 +29,15 @@ func (a *analyzer) printedBranch(c *invocation) stream {
 	return stream{}
 }
 
+// showsFile adds the read of `git show REVISION:PATH`.
+func (a *analyzer) showsFile(c *invocation) {
+	for _, arg := range c.args {
+		if _, name, ok := strings.Cut(arg.text, ":"); ok && name != "" && name[0] != '/' {
+			a.file(action.Read, c.dir, word{text: name}, action.File{})
+		}
+	}
+}
+
 // checkout follows a change of branch, for a later push on the same line.
 func (a *analyzer) checkout(c *invocation) {
 	branch := ""

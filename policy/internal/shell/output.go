@@ -67,6 +67,8 @@ func echo(args []word) stream {
 	text := joinWords(args)
 	if escapes {
 		text.text = unescape(text.text)
+	} else if strings.Contains(text.text, `\`) { // Some shells read escapes without -e.
+		text.text += action.Anything
 	}
 	if text.glob {
 		return stream{text: strings.ReplaceAll(text.text, " ", "\n") + "\n", known: true, glob: true, from: text.from}
@@ -122,6 +124,12 @@ func (a *analyzer) mktemp(c *invocation) stream {
 	}
 	name := word{text: folder.text + "/" + temporaryName}
 	a.file(action.Write, c.dir, name, action.File{})
+
+	// If it fails it prints nothing, and "$dir/x" becomes "/x".
+	if !a.Places.IsFolder(action.Join(c.dir, folder.text)) || len(c.args) > 1 || (len(c.args) == 1 && !strings.Contains(c.args[0].text, "XXX")) {
+		return stream{}
+	}
+	a.made(action.Join(c.dir, name.text), madeFile{folder: c.has("-d") && !c.has("-u")})
 	return printed(name.text)
 }
 

@@ -70,6 +70,9 @@ func (a *analyzer) redirected(s *syntax.Stmt) (failed state) {
 }
 
 func (a *analyzer) redirect(r redirection, dir string) {
+	if !a.spend(len(a.out.text)) {
+		return
+	}
 	for _, prefix := range [...]string{"/dev/tcp/", "/dev/udp/"} {
 		if address, ok := strings.CutPrefix(r.target.text, prefix); ok {
 			a.fetch(prefix[len("/dev/"):len("/dev/tcp")]+"://"+strings.Replace(address, "/", ":", 1), "CONNECT")
@@ -86,26 +89,35 @@ func (a *analyzer) redirect(r redirection, dir string) {
 	}
 }
 
+// madeFile is a file or a folder that the line makes.
+type madeFile struct {
+	texts  []string // everything that may be in it, since a write may sit in a branch
+	from   []string
+	folder bool
+}
+
 // remember notes what a file now holds, in case the line goes on to run it.
 func (a *analyzer) remember(dir string, target word, content stream, appends bool) {
 	name := action.Join(dir, target.text)
 	if name == "" || strings.HasPrefix(name, "/dev/") {
 		return
 	}
-	if old, ok := a.written[name]; ok {
-		// A second write may sit in a branch, so both texts count.
-		content.from = union(old.from, content.from)
-		if old.known && a.spend(len(old.text)) {
-			if !appends {
-				old.text += "\n"
-			}
-			content.text, content.known = old.text+content.text, true
-		}
+	file := a.written[name]
+	if !appends && len(file.texts) > 0 {
+		file.texts = append(file.texts, "\n")
 	}
+	if content.known {
+		file.texts = append(file.texts, content.text)
+	}
+	file.from = union(file.from, content.from)
+	a.made(name, file)
+}
+
+func (a *analyzer) made(name string, file madeFile) {
 	if a.written == nil {
-		a.written = map[string]stream{}
+		a.written = map[string]madeFile{}
 	}
-	a.written[name] = content
+	a.written[name] = file
 }
 
 func (a *analyzer) fileStream(target word) stream {

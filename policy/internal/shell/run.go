@@ -26,16 +26,18 @@ func (a *analyzer) runs(c *invocation) {
 	language := ""
 	for _, u := range c.uses {
 		switch {
+		case a.err != nil:
+			return
 		case u.role.Has(table.Script):
 			a.script(c, u.value, c.entry.Stdin)
 		case u.role.Has(table.Shell) || u.role.Language == languageShell:
 			a.shellCode(c, u.role, u.value)
 		case u.role.Has(table.Code):
 			pieces, language = append(pieces, u.value), u.role.Language
-		default:
-			continue
+		case strings.HasPrefix(u.value.text, "data:") && c.entry.Stdin == "javascript": // a module that is its own text
+			c.exec.Understood = false
 		}
-		ran = true
+		ran = ran || u.role.Has(table.Script|table.Shell) || (u.role.Has(table.Code) && (u.flag == nil || u.role.Has(table.First) || u.role.Language != "perl"))
 	}
 	if len(pieces) > 0 {
 		a.inline(c, language, joinLines(pieces))
@@ -43,7 +45,8 @@ func (a *analyzer) runs(c *invocation) {
 	if len(c.wrapped) > 0 {
 		a.child(c, c.wrapRole, func() { a.run(c.wrapped, nil) })
 	}
-	if c.entry.Stdin != "" && c.exec.Class != classReadOnly && (!ran || c.has("-i") && c.entry.Name == "python" || c.has("-s") && c.entry.Stdin == languageShell) {
+	interactive := c.has("-i") && c.entry.Stdin == "python"
+	if c.entry.Stdin != "" && c.exec.Class != classReadOnly && (!ran || interactive) {
 		a.script(c, word{text: "-"}, c.entry.Stdin)
 	}
 	if strings.Contains(c.exec.ProgramPath, "/") {
@@ -110,13 +113,14 @@ func (a *analyzer) writtenScript(c *invocation, name, language string) {
 		return
 	}
 	c.exec.PipedFrom = union(c.exec.PipedFrom, content.from)
-	shebang, _, _ := strings.Cut(content.text, "\n")
+	text := strings.Join(content.texts, "")
+	shebang, _, _ := strings.Cut(text, "\n")
 	if language == "" && (!strings.HasPrefix(shebang, "#!") || strings.Contains(shebang, "sh")) {
 		language = languageShell
 	}
-	if content.known && language == languageShell {
+	if a.spend(len(text)) && text != "" && language == languageShell {
 		delete(a.written, name) // It may run itself.
-		a.child(c, &shellValue, func() { a.newShell(nil, word{text: content.text}) })
+		a.child(c, &shellValue, func() { a.newShell(nil, word{text: text}) })
 		a.written[name] = content
 	}
 }
@@ -142,7 +146,7 @@ func (a *analyzer) shellCode(c *invocation, role *table.Role, text word) {
 		c.exec.Class = classWrapper
 	}
 	var args []word
-	if c.entry.Stdin == languageShell && c.has("-c") && len(c.args) > 0 {
+	if c.takesLine() {
 		if args = c.args[1:]; len(args) == 0 {
 			args = c.words[:1]
 		}
@@ -175,11 +179,19 @@ func (a *analyzer) nestedLine(text word) {
 		a.opaque()
 		return
 	}
-	a.fixed = a.fixed || text.span.End == 0 || !text.known() || text.span.End > len(a.text) || strings.ContainsAny(a.text[text.span.Start:text.span.End], "$`") && a.text[text.span.Start] != '\''
-	if !a.fixed {
+	if a.fixed = a.fixed || !a.spelt(text); !a.fixed {
 		a.within = &action.Quote{Text: text.text, Span: text.span, Within: a.within}
 	}
 	a.line(strings.ReplaceAll(text.text, action.Anything, gapVariable))
+}
+
+// spelt reports whether w stands in the current line as it is, so that quoting it afresh loses nothing.
+func (a *analyzer) spelt(w word) bool {
+	if w.span.End == 0 || w.span.End > len(a.text) || !w.known() {
+		return false
+	}
+	source := a.text[w.span.Start:w.span.End]
+	return source == Quote(w.text) || !strings.ContainsAny(source, "$`{")
 }
 
 // inline adds what code in another language does.
@@ -188,7 +200,7 @@ func (a *analyzer) inline(c *invocation, language string, text word) {
 		language = "other"
 	}
 	a.noteCode(c, language, text)
-	if c.exec.Class == classRun {
+	if c.exec.Class == classRun && c.exec.Script == "" {
 		c.exec.Class = classInline
 	}
 	if !a.spend(len(text.text)) {

@@ -28,6 +28,7 @@ const (
 	maxWork    = 32 << 20 // bytes of expanded text; a statement or a word counts as stepCost
 	stepCost   = 64
 	maxNesting = 32 // shells, wrappers and functions inside each other
+	maxFlags   = 1024
 	maxNames   = 256
 	maxUnroll  = 32 // items for which a loop or xargs is followed one by one
 	maxDirs    = 8
@@ -79,9 +80,9 @@ type analyzer struct {
 
 	functions []*function
 	traps     []word
-	written   map[string]stream // files that the line writes
-	switched  bool              // the line may have changed branch
-	nested    bool              // the walk is inside a compound command or a condition
+	written   map[string]madeFile // files that the line writes
+	switched  bool                // the line may have changed branch
+	nested    bool                // the walk is inside a compound command or a condition
 }
 
 // Append appends the actions of a line, of which there is at least one. It fails only with [ErrLimit].

@@ -59,12 +59,13 @@ type variable struct {
 
 // state is what is known at one point of a line. Its slices are never changed in place, so a copy is a snapshot.
 type state struct {
-	vars    []variable
-	env     []action.Pair // the variables that a program may see
-	dirs    []string      // every folder that the shell may be in; "" is unknown
-	args    []word        // $0, $1 and so on; nil if unknown
-	errexit bool
-	dead    bool // this point is never reached
+	vars             []variable
+	env              []action.Pair // the variables that a program may see
+	dirs             []string      // every folder that the shell may be in; "" is unknown
+	args             []word        // $0, $1 and so on; nil if unknown
+	previous, pushed string        // where `cd -` and popd lead; "" is unknown
+	errexit          bool
+	dead             bool // this point is never reached
 }
 
 func (s *state) dir() string {
@@ -156,6 +157,9 @@ func join(x, y state) state {
 	if x.dirs = union(x.dirs, y.dirs); len(x.dirs) > maxDirs {
 		x.dirs = []string{""}
 	}
+	if x.previous != y.previous || x.pushed != y.pushed {
+		x.previous, x.pushed = "", ""
+	}
 	x.errexit = x.errexit && y.errexit
 	return x
 }
@@ -209,6 +213,10 @@ func (a *analyzer) set(v variable) {
 	if len(a.state.vars) >= maxNames {
 		a.exceedf("it sets more than %d variables and functions", maxNames)
 	}
+	switch v.name {
+	case "_", "PWD", "OLDPWD", "REPLY", "OPTARG", "MAPFILE", "BASH_REMATCH": // The shell changes these by itself.
+		v.value = unknownWord
+	}
 	if a.spend(len(a.state.vars) * stepCost / 4) {
 		v.value.span, v.value.loose = action.Span{}, false
 		a.state = a.state.with(v)
@@ -223,9 +231,12 @@ func (a *analyzer) merge(x, y state) state {
 	return join(x, y)
 }
 
-// forgetAll makes every variable unknown.
-func (a *analyzer) forgetAll() {
-	bare := a.state
-	bare.vars = nil
-	a.state = a.merge(a.state, bare)
+// doubt makes every variable that has changed since before unknown, for when the change may be undone.
+func (a *analyzer) doubt(before state) {
+	after := a.state
+	after.vars = before.vars
+	a.state = a.merge(a.state, after)
 }
+
+// forgetAll makes every variable unknown.
+func (a *analyzer) forgetAll() { a.doubt(state{}) }

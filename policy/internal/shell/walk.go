@@ -82,7 +82,9 @@ func (a *analyzer) locate(s *syntax.Stmt) {
 		span.End = max(span.End, int(r.Word.End().Offset()))
 	}
 	if span.Start < span.End && span.End <= len(a.text) {
-		a.source = strings.ReplaceAll(a.text[span.Start:span.End], gapVariable, "...")
+		if a.source = a.text[span.Start:span.End]; a.fixed && a.spend(len(a.source)) {
+			a.source = strings.ReplaceAll(a.source, gapVariable, "...")
+		}
 	}
 	if a.depth == 0 {
 		a.position = action.Position{Line: int(s.Pos().Line()), Column: int(s.Pos().Col())}
@@ -247,7 +249,8 @@ func (a *analyzer) repeat(body func()) {
 		before, switched := a.state, a.switched
 		a.loop(body)
 		a.state = a.merge(before, a.state)
-		stable := identical(before.args, a.state.args) && switched == a.switched
+		stable := identical(before.args, a.state.args) && switched == a.switched &&
+			before.previous == a.state.previous && before.pushed == a.state.pushed
 		if !slices.Equal(before.dirs, a.state.dirs) && !slices.Equal(before.dirs, []string{""}) {
 			a.state.dirs, stable = []string{""}, false
 		}
@@ -325,8 +328,8 @@ func (a *analyzer) call(f *function, args []word) {
 	f.running = false
 
 	// What the body assigned may have been local.
-	before.dirs, a.state.args = a.state.dirs, before.args
-	a.state, a.scope, a.nested = a.merge(before, a.state), scope, nested
+	a.state.args, a.scope, a.nested = before.args, scope, nested
+	a.doubt(before)
 }
 
 // scan expands the words of a test or a sum, for the commands that they hide.
@@ -353,7 +356,7 @@ func (a *analyzer) arithmetic(node syntax.Node) {
 			v := a.state.lookup(name)
 			switch {
 			case v != nil && v.value.text == action.Token:
-			case v != nil && strings.Trim(v.value.text, "0123456789") == "":
+			case v != nil && isNumber(v.value.text):
 				a.set(variable{name: name, value: word{text: action.Token}})
 			case v != nil || name == "PATH" || name == "HOME":
 				a.set(variable{name: name, value: unknownWord})
@@ -370,6 +373,10 @@ func (a *analyzer) checkSubscript(text string) {
 			a.opaque()
 		}
 	}
+}
+
+func isNumber(text string) bool {
+	return text != "" && strings.Trim(text, "0123456789"+action.Token) == ""
 }
 
 func isNameRune(r rune) bool {
