@@ -171,7 +171,7 @@ func (c *testCase) outcomeFaults(j *Judgment) (faults []string) {
 	if wants != nil && !slices.ContainsFunc(wants, func(want string) bool { return strings.EqualFold(want, string(j.Verdict)) }) {
 		faults = append(faults, fmt.Sprintf("got %s, want %s", j.Verdict, strings.Join(wants, " or ")))
 	}
-	if got, _ := shellLine(mergepatch.Member(j.Arguments, "command")); c.WantCommand != "" && got != c.WantCommand {
+	if got := shellLine(argument(j.Arguments, "command")); c.WantCommand != "" && got != c.WantCommand {
 		faults = append(faults, fmt.Sprintf("the rewritten command is %q, want %q", got, c.WantCommand))
 	}
 	if given(c.WantArguments) && !mergepatch.Equal(j.Arguments, c.WantArguments) {

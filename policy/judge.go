@@ -16,7 +16,7 @@ import (
 const maxRewrites = 5
 
 // Judge judges a call or, if in.Result is set, its result. It cannot fail: what cannot be judged is denied,
-// with [Judgment.Failed] set. Ending ctx stops a rule that runs long.
+// with [Judgment.Failed] set. Ending ctx stops only rules that have already run for a second.
 func (p *Policy) Judge(ctx context.Context, in Input) Judgment {
 	var j Judgment
 	p.judge(ctx, &in, &j, nil)

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/card"
 	"github.com/sayso-gate/sayso/internal/secret"
 	"github.com/sayso-gate/sayso/policy/internal/action"
-	"github.com/sayso-gate/sayso/policy/internal/mergepatch"
+	"github.com/sayso-gate/sayso/policy/internal/rawjson"
 )
 
 const (
@@ -62,11 +61,9 @@ func textOf(a *action.Action) string {
 func (j *Judgment) Subject() string { return j.sent.subject() }
 
 func (r *round) subject() string {
-	for i := range r.actions {
-		if exec := r.actions[i].Exec; exec != nil {
-			if line, ok := shellLine(mergepatch.Member(r.call.Arguments, cmp.Or(exec.Site.Argument, "command"))); ok {
-				return quote(line)
-			}
+	if i := slices.IndexFunc(r.actions, func(a action.Action) bool { return a.Exec != nil }); i >= 0 {
+		if line := shellLine(argument(r.call.Arguments, cmp.Or(r.actions[i].Exec.Site.Argument, "command"))); line != "" {
+			return quote(line)
 		}
 	}
 	if len(r.actions) > 0 {
@@ -82,15 +79,31 @@ func (r *round) subject() string {
 	return quote(strings.TrimSpace(r.call.Tool + " " + string(r.call.Arguments[:min(len(r.call.Arguments), 16*maxQuote)])))
 }
 
-// shellLine reads an argument that is a line, or an array of words.
-func shellLine(argument []byte) (string, bool) {
-	var line string
-	if json.Unmarshal(argument, &line) == nil {
-		return line, true
+// argument returns one of a call's arguments, or the zero value.
+func argument(arguments []byte, name string) rawjson.Value {
+	var room [8]rawjson.Member
+	_, members, _ := rawjson.Parse(string(arguments), room[:0])
+	for _, member := range members {
+		if member.Key == name {
+			return member.Value
+		}
+	}
+	return rawjson.Value{}
+}
+
+// shellLine reads an argument that is a line, or an array of words. It returns "" for any other.
+func shellLine(v rawjson.Value) string {
+	if v.Text == "" || !v.IsString() && !v.IsArray() {
+		return ""
+	}
+	if v.IsString() {
+		return v.String()
 	}
 	var words []string
-	err := json.Unmarshal(argument, &words)
-	return quoteWords(words), err == nil
+	for word := range v.Members() {
+		words = append(words, word.Value.String())
+	}
+	return quoteWords(words)
 }
 
 // Released returns the message for the model once people have approved an ask: what Message would be for
@@ -183,7 +196,7 @@ func (j *Judgment) appendNext(lines []string) []string {
 			advice = []string{"Carry on without it, and say in your report that it is left to do."}
 		}
 	}
-	if j.masked {
+	if j.masked && j.Parts != nil {
 		lines = append(lines, "Text that starts with SAYSO_MASKED_ is a mask, not the real value. Do not write it to a file or use it in a command.")
 	}
 	next := ""

@@ -80,7 +80,7 @@ func (p *Policy) splice(r *round, hits []engine.Hit) ([]byte, *Reason) {
 func (r *round) undoes(before, after []byte, splices, patches []engine.Hit) (engine.Hit, bool) {
 	for _, hit := range splices {
 		line := r.actions[hit.Action].Exec.Site.Argument
-		if !bytes.Equal(mergepatch.Member(before, line), mergepatch.Member(after, line)) {
+		if argument(before, line).Text != argument(after, line).Text {
 			return hit, true
 		}
 	}

@@ -98,7 +98,7 @@ func (j *Judgment) Allowed() []Reason {
 	var reasons []Reason
 	for _, hit := range j.last.hits {
 		if hit.Ignored == "" && verdictOf(hit.Rule.Set) == Allow {
-			reasons = j.last.appendReason(reasons, hit)
+			reasons = j.last.appendReason(slices.Grow(reasons, len(j.last.hits)-len(reasons)), hit)
 		}
 	}
 	return reasons

@@ -1,6 +1,7 @@
 package policycmd
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -33,7 +34,7 @@ func listCommand(where *location) *cobra.Command {
 			}
 			rules := slices.DeleteFunc(p.Rules(), func(r policy.Rule) bool { return pack != "" && r.Pack != pack || id != "" && r.ID != id })
 			if len(rules) == 0 && pack+id != "" {
-				return fmt.Errorf("no rule in force matches; `sayso policy list` shows them all")
+				return errors.New("no rule in force matches; `sayso policy list` shows them all")
 			}
 			if !asJSON && !source {
 				return where.writeTable(cmd.OutOrStdout(), rules)

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
-	"github.com/tailscale/hujson"
 
 	"github.com/sayso-gate/sayso/policy/internal/action"
+	"github.com/sayso-gate/sayso/policy/internal/rawjson"
 )
 
 // Facts are the parts of the input that all actions of a call share.
@@ -52,7 +52,8 @@ type Doc struct {
 	kind   kinds
 
 	terms   [maxFields]*ast.Term
-	parsed  *hujson.Value
+	parsed  rawjson.Value
+	unread  []rawjson.Member
 	members map[string]*ast.Term
 	labels  []string
 }
@@ -66,14 +67,13 @@ func (d *Doc) SetAction(a *action.Action) {
 	clear(d.terms[:Action.end])
 }
 
-// arguments parses the call's arguments without copying or decoding any value.
-func (d *Doc) arguments() *hujson.Value {
-	if d.parsed == nil {
-		value, err := hujson.Parse(d.Call.Arguments)
-		if err != nil { // they are empty: a call with malformed arguments is refused before any rule runs
-			value = hujson.Value{Value: &hujson.Object{}}
+// arguments finds the call's arguments, and their members, without decoding any.
+func (d *Doc) arguments() rawjson.Value {
+	if d.parsed.Text == "" {
+		var err error
+		if d.parsed, d.unread, err = rawjson.Parse(string(d.Call.Arguments), nil); err != nil {
+			d.parsed = rawjson.Value{Text: "{}"} // they are empty: malformed ones are refused before any rule runs
 		}
-		d.parsed = &value
 	}
 	return d.parsed
 }
@@ -81,15 +81,11 @@ func (d *Doc) arguments() *hujson.Value {
 // member returns one top-level argument, or nil.
 func (d *Doc) member(name string) *ast.Term {
 	term, seen := d.members[name]
-	if seen {
+	if seen || !d.arguments().IsObject() {
 		return term
 	}
-	if object, ok := d.arguments().Value.(*hujson.Object); ok {
-		for i := range object.Members {
-			if key, _ := object.Members[i].Name.Value.(hujson.Literal); key.String() == name {
-				term = jsonTerm(&object.Members[i].Value)
-			}
-		}
+	if i := slices.IndexFunc(d.unread, func(m rawjson.Member) bool { return m.Key == name }); i >= 0 {
+		term = jsonTerm(d.unread[i].Value)
 	}
 	if d.members == nil {
 		d.members = map[string]*ast.Term{}
@@ -98,31 +94,28 @@ func (d *Doc) member(name string) *ast.Term {
 	return term
 }
 
-func jsonTerm(v *hujson.Value) *ast.Term {
-	switch v := v.Value.(type) {
-	case *hujson.Object:
+func jsonTerm(v rawjson.Value) *ast.Term {
+	switch {
+	case v.IsObject():
 		object := ast.NewObject()
-		for i := range v.Members {
-			object.Insert(jsonTerm(&v.Members[i].Name), jsonTerm(&v.Members[i].Value))
+		for member := range v.Members() {
+			object.Insert(ast.StringTerm(member.Key), jsonTerm(member.Value))
 		}
 		return ast.NewTerm(object)
-	case *hujson.Array:
-		elements := make([]*ast.Term, len(v.Elements))
-		for i := range v.Elements {
-			elements[i] = jsonTerm(&v.Elements[i])
+	case v.IsArray():
+		var elements []*ast.Term
+		for element := range v.Members() {
+			elements = append(elements, jsonTerm(element.Value))
 		}
 		return ast.ArrayTerm(elements...)
-	case hujson.Literal:
-		switch v.Kind() {
-		case '"':
-			return ast.StringTerm(v.String())
-		case '0':
-			return ast.NewTerm(ast.Number(v))
-		case 't', 'f':
-			return ast.InternedTerm(v.Bool())
-		}
+	case v.IsString():
+		return ast.StringTerm(v.String())
+	case v.Text == "null":
+		return ast.InternedNullTerm
+	case v.Text == "true" || v.Text == "false":
+		return ast.InternedTerm(v.Text == "true")
 	}
-	return ast.NullTerm()
+	return ast.NewTerm(ast.Number(v.Text))
 }
 
 // shortName returns a label's id without its pack.

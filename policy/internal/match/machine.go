@@ -17,8 +17,8 @@ import (
 const (
 	// timeLimit is how long the rules may spend on one call.
 	timeLimit = 2 * time.Second
-	// pollEvery is the number of steps between looks at the clock. Most calls end before the first.
-	pollEvery = 64
+	// pollEvery is the number of steps between looks at the clock, as long as steps are quick.
+	pollEvery = 16
 )
 
 var errTooSlow = fmt.Errorf("it ran for more than %v", timeLimit)
@@ -46,7 +46,7 @@ type Machine struct {
 	output   *ast.Term
 	capture  func(*ast.Term) error
 
-	steps   int
+	steps   int // until the next look at the clock
 	polled  time.Time
 	spent   time.Duration
 	stopped error
@@ -71,7 +71,7 @@ func (p *Program) Start(ctx context.Context) *Machine {
 		m = p.newMachine()
 	}
 	m.builtins.Context = ctx
-	m.steps, m.polled, m.spent, m.stopped = 0, time.Time{}, 0, nil
+	m.steps, m.polled, m.spent, m.stopped = pollEvery, time.Time{}, 0, nil
 	return m
 }
 
@@ -134,18 +134,22 @@ func (m *Machine) Cancel() { m.stopped = context.Canceled }
 // limit needs no timer. One pause counts for a quarter of the limit at most: a process that was suspended,
 // or starved for a moment, has no slow rule.
 func (m *Machine) Cancelled() bool {
-	m.steps++
-	if m.steps%pollEvery == 0 && m.stopped == nil {
-		now := time.Now()
-		if !m.polled.IsZero() {
-			m.spent += min(now.Sub(m.polled), timeLimit/4)
-		}
-		m.polled = now
-		if m.spent >= timeLimit {
-			m.stopped = errTooSlow
-		} else {
-			m.stopped = m.builtins.Context.Err()
-		}
+	if m.steps--; m.steps > 0 || m.stopped != nil {
+		return m.stopped != nil
+	}
+	now := time.Now()
+	var lap time.Duration
+	if !m.polled.IsZero() {
+		lap = min(now.Sub(m.polled), timeLimit/4)
+	}
+	m.steps, m.polled, m.spent = pollEvery, now, m.spent+lap
+	if lap > timeLimit/100 {
+		m.steps = 1
+	}
+	if m.spent >= timeLimit {
+		m.stopped = errTooSlow
+	} else if m.spent > timeLimit/2 { // a caller that leaves must not make a sound rule look broken
+		m.stopped = m.builtins.Context.Err()
 	}
 	return m.stopped != nil
 }

@@ -29,18 +29,6 @@ func Apply(target, patch []byte) (merged []byte, changed bool, err error) {
 	return value.Pack(), true, nil
 }
 
-// Member returns the text of a top-level member of a JSON object, or nil.
-func Member(object []byte, name string) []byte {
-	value, err := parse(object)
-	if members, ok := value.Value.(*hujson.Object); ok && err == nil {
-		if i := index(members, name); i >= 0 {
-			member := members.Members[i].Value
-			return object[member.StartOffset:member.EndOffset]
-		}
-	}
-	return nil
-}
-
 func parse(text []byte) (hujson.Value, error) {
 	if len(text) == 0 {
 		return hujson.Value{Value: &hujson.Object{}}, nil
