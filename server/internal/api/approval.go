@@ -19,9 +19,9 @@ func (s approvalService) Get(ctx context.Context, req *saysov1.ApprovalServiceGe
 	return s.api.cfg.Approvals.Get(ctx, tokenOf(ctx), req)
 }
 
-func (s approvalService) Watch(_ *saysov1.ApprovalServiceWatchRequest, stream saysov1.ApprovalService_WatchServer) error {
+func (s approvalService) Watch(req *saysov1.ApprovalServiceWatchRequest, stream saysov1.ApprovalService_WatchServer) error {
 	ctx := stream.Context()
-	if err := s.api.cfg.Approvals.Watch(ctx, tokenOf(ctx), stream.Send); err != nil {
+	if err := s.api.cfg.Approvals.Watch(ctx, tokenOf(ctx), req, stream.Send); err != nil {
 		return err
 	}
 	return errDraining // a watch has no end of its own
