@@ -85,7 +85,7 @@ func TestEachLineGetsOneReply(t *testing.T) {
 		{`{"cwd": "/w"}`, `{"error":`},
 		{`{"command": "ls", "now": "soon"}`, `must be a time`},
 		{`{"command": "ls", "git": "main"}`, `cannot be a JSON string`},
-		{"{\"command\": \"echo \xff\"}", `{"verdict":"allow"`},
+		{"{\"tool\": \"Write\", \"arguments\": {\"file_path\": \"a\", \"content\": \"\xff\"}, \"cwd\": \"/w\"}", `{"verdict":"allow"`},
 	}
 	var in []string
 	for _, line := range lines {
