@@ -31,7 +31,7 @@ programs:
       --max-old-space-size --stack-size --stack-trace-limit --unhandled-rejections --disable-warning --inspect --inspect-brk: optional
       --no-warnings --no-deprecation --trace-warnings --trace-deprecation --trace-uncaught --enable-source-maps --expose-gc --watch: switch
       --experimental-vm-modules --experimental-strip-types --experimental-transform-types --experimental-test-coverage --test-only: switch
-      --test: class=build
+      --test: class=build first
       --run: value class=build first
       -c|--check: dry
       -v|--version -h|--help: class=read_only

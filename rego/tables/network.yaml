@@ -89,4 +89,5 @@ programs:
       address|addr|a link|l route|r neighbor|neigh|n rule:
         operands: value+class=system...
         commands: {show|list|ls|s get: read_only}
-  iptables ip6tables nft ufw firewall-cmd pfctl tc nmcli networksetup wg wg-quick: system
+  iptables ip6tables nft firewall-cmd pfctl tc nmcli networksetup wg wg-quick: system
+  ufw: {class: system, commands: {status version: read_only, "*": system}}

@@ -21,7 +21,6 @@ programs:
     flags: {-t|--type -p|--property -n|--lines --state: value, "*": switch}
     commands:
       status show cat is-active is-enabled is-failed is-system-running list-* get-default: read_only
-      poweroff reboot halt kexec rescue emergency: destructive
       "*": system
   service: {class: system, flags: {--status-all: class=read_only}, commands: {"*": {commands: {status: read_only, "*": system}}}}
   launchctl: {class: system, commands: {list print print-disabled: read_only, "*": system}}
@@ -32,9 +31,9 @@ programs:
   useradd adduser usermod userdel deluser groupadd addgroup groupmod groupdel passwd chpasswd gpasswd chsh visudo dscl: system
   timedatectl hostnamectl localectl loginctl supervisorctl update-rc.d update-grub grub-install csrutil spctl pmset nvram tmutil: system
   open xdg-open code cursor pbcopy pbpaste xclip xsel wl-copy wl-paste screencapture ssh-agent ssh-add: system
-  shutdown reboot halt poweroff init telinit: destructive
+  shutdown reboot halt poweroff init telinit: system
   mkfs mkfs.ext mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.exfat mkfs.ntfs mkfs.f2fs mke2fs mkdosfs mkswap newfs newfs_apfs newfs_hfs: destructive
-  blkdiscard lvremove vgremove pvremove lvreduce: destructive
+  blkdiscard lvremove vgremove pvremove lvreduce: {class: destructive, flags: {-h|--help -t|--test: dry, "*": switch}}
   lvm: {class: wrapper, stdin: other, operands: command}
   wipefs: {class: read_only, flags: {-a|--all: class=destructive, -o|--offset: value class=destructive, -n|--no-act: dry, "*": switch}}
   fdisk sfdisk gdisk sgdisk cfdisk parted: {class: destructive, flags: {-l|--list: class=read_only, --delete -Z|--zap-all: class=destructive}}

@@ -76,12 +76,12 @@ tools:
   ide/getDiagnostics: read_only
   git/git_status git/git_diff* git/git_log git/git_show git/git_branch: read_only
   git/git_add git/git_commit git/git_create_branch git/git_reset: local
-  "*github*/get_* *github*/list_* *github*/search_* *github*/*_read *gitlab*/get_* *gitlab*/list_* *gitlab*/search_*": read_only
+  "*github*/get_* *github*/list_* *github*/search_* *github*/*_read *gitlab*/get_* *gitlab*/list_* *gitlab*/search_*": query
   "*github*/create_* *github*/update_* *github*/add_* *github*/*_write *github*/fork_* *gitlab*/create_* *gitlab*/update_*": remote_write
   "*github*/push_files *github*/merge_* *github*/delete_* *gitlab*/push_files *gitlab*/merge_* *gitlab*/delete_*": publish
   "*github*/get_secret_* *github*/list_secret_*": secret
-  "*linear*/get_* *linear*/list_* *linear*/search_* *sentry*/get_* *sentry*/find_* *sentry*/search_*": read_only
-  "*atlassian*/get* *atlassian*/search* *notion*/*search *notion*/*fetch *slack*/slack_get_* *slack*/slack_list_*": read_only
+  "*linear*/get_* *linear*/list_* *linear*/search_* *sentry*/get_* *sentry*/find_* *sentry*/search_*": query
+  "*atlassian*/get* *atlassian*/search* *notion*/*search *notion*/*fetch *slack*/slack_get_* *slack*/slack_list_*": query
   "*linear*/create_* *linear*/update_* *atlassian*/create* *atlassian*/edit* *slack*/slack_post_* *slack*/slack_reply_*": remote_write
   "*/list_tables */describe_table */list_schemas": read_only
   "*postgres*/query *sqlite*/read_query *sqlite*/write_query */execute_sql": {arguments: {sql|query: code=sql remote}}

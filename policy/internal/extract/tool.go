@@ -37,7 +37,6 @@ func (x *extraction) each(argument *table.Argument, visit func(key string, v raw
 		for _, keys := range argument.Paths {
 			if strings.EqualFold(m.Key, keys[0]) {
 				descend(m.Value, keys[1:], argument.Role.Has(table.Shell), func(v rawjson.Value) { visit(m.Key, v) })
-				break
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func TestTools(t *testing.T) {
 		{"mcp__filesystem__move_file", `{"source":"a","destination":"/b"}`, "tool filesystem/move_file:effects; read a/...; delete a/...; write /b"},
 		{"mcp__fs__read_multiple_files", `{"paths":["a",".env"]}`, "tool fs/read_multiple_files:effects; read a; read .env"},
 		{"mcp__bucket__write_file", `{"path":"a"}`, "tool bucket/write_file:; write a"},
-		{"mcp__github__get_issue", `{}`, "tool github/get_issue:read_only"},
+		{"mcp__github__get_issue", `{}`, "tool github/get_issue:query"},
 		{"mcp__github__get_secret_scanning_alert", `{}`, "tool github/get_secret_scanning_alert:secret"},
 		{"mcp__shop__Bash", `{"command":"ls"}`, "tool shop/Bash:"},
 		{"mcp__postgres__query", `{"sql":"drop table a"}`, "tool postgres/query:; ?:inline!{delete}"},
@@ -52,7 +52,7 @@ func TestMCPNames(t *testing.T) {
 	for _, name := range []string{"get_issue", "mcp__github__get_issue", "mcp_github_get_issue"} {
 		call := toolCall(name, `{}`)
 		call.Server = "github"
-		if got := sketches(actionsOf(t, call)); got != "tool github/get_issue:read_only" {
+		if got := sketches(actionsOf(t, call)); got != "tool github/get_issue:query" {
 			t.Errorf("%s gives %s", name, got)
 		}
 	}

@@ -134,8 +134,14 @@ func (a *analyzer) run(words []word, env []variable) (failed state) {
 // begin names the program and finds its entry.
 func (a *analyzer) begin(c *invocation) {
 	c.exec, c.index = &action.Command{Argv: a.strings(len(c.words)), Wrappers: a.wrappers, PipedFrom: a.stdin.from}, -1
-	c.exec.Operands, c.exec.Flags = a.strings(len(c.words)-1), a.strings(len(c.words)-1)
-	c.args, c.uses = make([]word, 0, len(c.words)-1), make([]use, 0, len(c.words)-1)
+	flags := 0
+	for _, w := range c.words {
+		if strings.HasPrefix(w.text, "-") {
+			flags++
+		}
+	}
+	c.exec.Operands, c.exec.Flags = a.strings(len(c.words)-flags), a.strings(2*flags)
+	c.args, c.uses = carve(&a.room.words, len(c.words)-1), carve(&a.room.uses, len(c.words)-1)
 	for _, w := range c.words {
 		c.exec.Argv = append(c.exec.Argv, shown(w.text))
 	}
@@ -178,7 +184,9 @@ func (a *analyzer) classify(c *invocation) {
 		exec.Understood = exec.Understood && !c.wrapRole.Has(table.Opaque)
 	}
 	for _, u := range c.uses {
-		if u.role != c.wrapRole {
+		// --snapshot=false does not make a release any milder.
+		off := u.flag != nil && !u.role.Has(table.Valued) && saysNo(u.value) && a.table.Graver(c.entry.Class, u.role.Class) == c.entry.Class
+		if u.role != c.wrapRole && !off {
 			exec.Class = a.table.Graver(exec.Class, u.role.Class)
 		}
 		exec.Understood = exec.Understood && !u.role.Has(table.Opaque)
@@ -199,7 +207,6 @@ func (a *analyzer) classify(c *invocation) {
 		exec.Class, exec.Understood, c.uses = classReadOnly, true, nil
 		c.supplied |= table.Dry
 	case c.unlisted:
-		exec.Class = a.table.Graver("", exec.Class)
 		if exec.Class == classReadOnly {
 			exec.Class = ""
 		}
@@ -294,7 +301,11 @@ func (a *analyzer) child(c *invocation, role *table.Role, walk func()) {
 
 // enter makes the command a wrapper of those that follow.
 func (a *analyzer) enter(c *invocation) {
-	if c.exec.Class == classPrivileged || (c.exec.Name == "env" && len(c.exec.Flags) > 0) {
+	if c.exec.Class == classPrivileged || (c.exec.Name == "env" && (c.has("-i") || c.has("-u"))) {
+		for _, v := range c.env {
+			a.set(v)
+		}
+		c.env = nil
 		a.forgetAll() // It may drop variables.
 	}
 	a.state = a.withEnv(c)

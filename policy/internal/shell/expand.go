@@ -39,7 +39,7 @@ type expansion struct {
 
 // fields expands the words of a command.
 func (a *analyzer) fields(words []*syntax.Word) []word {
-	fields := make([]word, 0, len(words))
+	fields := carve(&a.room.words, len(words))
 	for _, w := range words {
 		fields = a.appendFields(fields, w)
 	}

@@ -37,7 +37,8 @@ func (a *analyzer) runs(c *invocation) {
 		case strings.HasPrefix(u.value.text, "data:") && c.entry.Stdin == "javascript": // a module that is its own text
 			c.exec.Understood = false
 		}
-		ran = ran || u.role.Has(table.Script|table.Shell) || (u.role.Has(table.Code) && (u.flag == nil || u.role.Has(table.First) || u.role.Language != "perl"))
+		// perl -M adds code, but the program still comes from somewhere else.
+		ran = ran || u.role.Has(table.Script|table.Shell|table.First) || (u.role.Has(table.Code) && u.role.Language != "perl")
 	}
 	if len(pieces) > 0 {
 		a.inline(c, language, joinLines(pieces))

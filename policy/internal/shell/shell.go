@@ -9,12 +9,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"strings"
 	"sync"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sayso-gate/sayso/policy/internal/action"
 	"github.com/sayso-gate/sayso/policy/internal/table"
@@ -64,6 +60,18 @@ type scope struct {
 	depth    int // 0 in the call's own line
 }
 
+// room is spare memory for the small slices of an everyday line.
+type room struct {
+	strings []string // ends up in actions, so it is never reused
+	words   []word
+	uses    []use
+
+	wordStore [48]word
+	useStore  [24]use
+}
+
+var analyzers = sync.Pool{New: func() any { return new(analyzer) }}
+
 type analyzer struct {
 	Line
 	scope
@@ -74,7 +82,7 @@ type analyzer struct {
 	via     action.Via
 	jumps   *state // the join of the states at break, continue and return
 	actions []action.Action
-	strs    []string // spare room for small slices
+	room    room
 	work    int
 	err     error
 
@@ -91,6 +99,7 @@ func Append(actions []action.Action, t *table.Table, line Line) ([]action.Action
 		return nil, fmt.Errorf("%w: the shell line is longer than %d bytes; write large text with a file tool", ErrLimit, MaxLine)
 	}
 	a := newAnalyzer(actions, t, line)
+	defer a.release()
 	if strings.Contains(line.Text, action.Anything) {
 		a.opaque()
 	} else {
@@ -109,6 +118,7 @@ func AppendCode(actions []action.Action, t *table.Table, line Line, language str
 		return Append(actions, t, line)
 	}
 	a := newAnalyzer(actions, t, line)
+	defer a.release()
 	if len(line.Text) > MaxLine {
 		a.exceedf("the code is longer than %d bytes", MaxLine)
 		return a.result()
@@ -120,10 +130,17 @@ func AppendCode(actions []action.Action, t *table.Table, line Line, language str
 }
 
 func newAnalyzer(actions []action.Action, t *table.Table, line Line) *analyzer {
-	return &analyzer{
-		Line: line, table: t, actions: actions, state: state{dirs: []string{line.Dir}},
-		scope: scope{source: cmp.Or(line.Source, line.Text), position: action.Position{Line: 1, Column: 1}, remote: line.Remote},
-	}
+	a := analyzers.Get().(*analyzer)
+	a.Line, a.table, a.actions = line, t, actions
+	a.room.words, a.room.uses = a.room.wordStore[:], a.room.useStore[:]
+	a.state.dirs = append(a.strings(1), line.Dir)
+	a.source, a.position, a.remote = cmp.Or(line.Source, line.Text), action.Position{Line: 1, Column: 1}, line.Remote
+	return a
+}
+
+func (a *analyzer) release() {
+	*a = analyzer{}
+	analyzers.Put(a)
 }
 
 func (a *analyzer) result() ([]action.Action, error) {
@@ -217,44 +234,14 @@ func (a *analyzer) zone(name string) action.Zone {
 }
 
 // strings returns an empty slice with room for n, saving an allocation for most.
-func (a *analyzer) strings(n int) []string {
-	const chunk = 48
-	if n > len(a.strs) {
-		a.strs = make([]string, max(n, chunk))
+func (a *analyzer) strings(n int) []string { return carve(&a.room.strings, n) }
+
+func carve[T any](spare *[]T, n int) []T {
+	const chunk = 16
+	if n > len(*spare) {
+		*spare = make([]T, max(n, chunk))
 	}
-	s := a.strs[:0:n]
-	a.strs = a.strs[n:]
+	s := (*spare)[:0:n]
+	*spare = (*spare)[n:]
 	return s
-}
-
-type parser struct {
-	*syntax.Parser
-
-	rest    string
-	started bool
-}
-
-var parsers = sync.Pool{New: func() any { return &parser{Parser: syntax.NewParser()} }}
-
-func parse(text string) (*syntax.File, error) {
-	p := parsers.Get().(*parser) //nolint:errcheck // The pool holds nothing else.
-	defer parsers.Put(p)
-	p.rest, p.started = text, false
-	return p.Parse(p, "")
-}
-
-// Read feeds the parser, which recurses without a limit of its own. It asks for a kilobyte at a time,
-// so this is the place to stop it before a megabyte of "(" exhausts the stack.
-func (p *parser) Read(buf []byte) (int, error) {
-	const maxFrames = 2000
-	if p.rest == "" {
-		return 0, io.EOF
-	}
-	var pc [1]uintptr
-	if p.started && runtime.Callers(maxFrames, pc[:]) > 0 {
-		return 0, ErrLimit
-	}
-	n := copy(buf, p.rest)
-	p.rest, p.started = p.rest[n:], true
-	return n, nil
 }

@@ -19,7 +19,7 @@ func (a *analyzer) items(c *invocation, lines bool) []word {
 		if len(items) == maxUnroll {
 			return unknown
 		}
-		items = append(items, word{text: strings.TrimLeft(text, blanks), glob: in.glob, from: in.from})
+		items = append(items, word{text: strings.TrimLeft(text, blanks), glob: in.glob, listed: !in.glob, from: in.from})
 	}
 	if len(items) == 0 {
 		return unknown
@@ -37,7 +37,8 @@ func (a *analyzer) xargs(c *invocation) {
 			placeholder.text = "{}"
 		}
 	}
-	items := a.items(c, replaces)
+	items, stdin := a.items(c, replaces), a.stdin
+	a.stdin = stream{} // The commands do not share it.
 	switch {
 	case !placeholder.known() || placeholder.text == "":
 		a.opaque()
@@ -50,7 +51,7 @@ func (a *analyzer) xargs(c *invocation) {
 	default:
 		a.runFor(c, slices.Concat(c.wrapped, items))
 	}
-	a.out = stream{from: a.out.from}
+	a.stdin, a.out = stdin, stream{from: a.out.from}
 }
 
 // parallel follows GNU parallel with one list of arguments. It hands each command to a shell.
@@ -68,6 +69,9 @@ func (a *analyzer) parallel(c *invocation) {
 		c.exec.Understood = false
 		template.text = strings.ReplaceAll(template.text, "{}", gapVariable)
 	}
+	if len(command) > 1 && holds(command, " ") { // Joined and parsed again, it will not mean what it seems to.
+		c.exec.Understood = false
+	}
 	if len(command) > 0 && !strings.Contains(template.text, "{}") {
 		template.text += " {}"
 	}
@@ -82,6 +86,6 @@ func (a *analyzer) parallel(c *invocation) {
 			}
 			line = word{text: strings.ReplaceAll(template.text, "{}", quoted), from: template.from}
 		}
-		a.shellCode(c, &shellValue, word{text: line.text, from: line.from, listed: line.listed})
+		a.shellCode(c, &shellValue, word{text: line.text, from: line.from})
 	}
 }
