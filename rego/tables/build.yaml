@@ -25,7 +25,13 @@ programs:
   task|go-task: {class: task, flags: {"*": switch, -d|--dir: cwd, -t|--taskfile: value, -l|--list -a|--list-all --dry: class=build}}
   mage rake invoke|inv nox tox doit poe grunt gulp moon lage wireit run-s run-p npm-run-all scons xmake earthly: task
   ninja|samu: {class: task, flags: {"*": switch, -C: cwd, -f -j -k -l: value}}
-  turbo nx lerna rush: task
+  turbo nx lerna rush:
+    class: task
+    flags: {"*": switch}
+    operands: value...
+    commands:
+      add migrate install update: install
+      exec: {class: task, operands: value..., rest: command}
   cmake:
     class: build
     style: exact
@@ -69,6 +75,8 @@ programs:
     style: single exact
     flags: {"*": switch, -o: write}
     operands: read...
+  strip ranlib: {class: build, flags: {"*": switch, -o: write}, operands: write...}
+  ar: {class: build, flags: {"*": switch}, operands: value write read...}
   clang-format:
     class: build
     style: single exact
@@ -95,7 +103,7 @@ programs:
   sqlc: {class: read_only, flags: {"*": switch}, commands: {generate compile vet diff version init: build, push: publish}}
   goreleaser:
     class: publish
-    flags: {"*": switch, --snapshot: class=build, -v|--version -h|--help: dry}
+    flags: {"*": switch, --snapshot: class=build, -v|--version: dry}
     commands: {check build healthcheck init jsonschema: build, release publish continue announce: {class: publish}}
 
   # Rust
@@ -133,8 +141,14 @@ programs:
 
   # JavaScript and TypeScript
   tsc tsgo vue-tsc svelte-check: {class: build, style: exact, unknown: ok, flags: {"*": switch, --outDir --outFile: write}}
-  jest vitest mocha ava tap jasmine karma c8 nyc uvu stryker cucumber-js: build
-  eslint oxlint stylelint tslint standard xo knip depcheck madge dependency-cruiser|depcruise publint attw size-limit flow: build
+  jest vitest: {class: build, style: exact, flags: {"*": switch, --outputFile --coverageDirectory: write}}
+  mocha ava tap jasmine karma c8 nyc uvu stryker cucumber-js: build
+  eslint oxlint stylelint:
+    class: build
+    style: exact
+    flags: {"*": switch, -c|--config --ext --rule -f|--format: value, -o|--output-file: write, --fix: operands=read+write}
+    operands: read...
+  tslint standard xo knip depcheck madge dependency-cruiser|depcruise publint attw size-limit flow: build
   prettier oxfmt:
     class: build
     unknown: ok
@@ -142,8 +156,13 @@ programs:
     operands: read...
   biome dprint webpack webpack-cli rollup rolldown esbuild swc babel tsup tsdown parcel rspack rsbuild terser typedoc: build
   sass lessc postcss tailwindcss graphql-codegen openapi-typescript orval: build
-  vite next nuxt|nuxi astro svelte-kit remix react-router react-scripts vue-cli-service gatsby docusaurus vitepress eleventy: task
-  ng nest storybook expo react-native electron electron-forge electron-builder tauri cap: task
+  vite next svelte-kit remix react-router react-scripts vue-cli-service gatsby docusaurus vitepress eleventy: task
+  react-native electron electron-forge electron-builder: task
+  ng nest nuxt|nuxi astro storybook expo tauri cap:
+    class: task
+    flags: {"*": switch}
+    operands: value...
+    commands: {add install update upgrade new: install}
   tsx ts-node vite-node babel-node esno nodemon:
     class: run
     style: ordered exact
@@ -176,7 +195,12 @@ programs:
   gradle|gradlew: {class: task, flags: {"*": switch, -p|--project-dir: cwd, --tests -x|--exclude-task -D -P: value}}
   ant sbt mill lein clojure|clj bb scala-cli: task
   javac kotlinc scalac groovyc javadoc: {class: build, style: single exact, flags: {"*": switch, -d: write}}
-  java kotlin scala groovy: run
+  java:
+    class: run
+    style: single exact ordered
+    unknown: ok
+    flags: {"*": switch, -jar: script first, -cp|-classpath|--class-path -p|--module-path --add-opens --add-modules: value}
+  kotlin scala: run
   javap jdeps jps jstack jstat: read_only
   ktlint detekt ktfmt google-java-format checkstyle pmd spotbugs scalafmt scalafix clj-kondo cljfmt: build
 
@@ -195,7 +219,7 @@ programs:
       runner|r console|c dbconsole|db: database
       destroy|d: discard
       credentials:show credentials:edit secrets:show: secret
-  fastlane cap-deploy kamal: publish
+  fastlane kamal: publish
 
   # PHP
   phpunit pest paratest behat codecept phpspec phpstan psalm phpcs phpcbf php-cs-fixer pint rector phpmd infection: build
@@ -228,7 +252,7 @@ programs:
       script: {class: run, flags: {--broadcast --resume: class=publish}}
       create: publish
       install update remove: install
-  hardhat: task
+  hardhat: {class: task, flags: {"*": switch, --network: value class=publish}}
   solc slither solhint: build
 
   # Schemas, configuration, shell and prose

@@ -16,6 +16,7 @@ classes:
   - run          # runs a script or the project
   - api          # calls a forge's API; the method says whether it writes
   - sql          # runs SQL; the statements say whether it writes
+  - sensitive    # prints settings that often include credentials
   - process      # signals other processes
   - container    # starts, stops or changes containers on this machine
   - network      # talks to other machines in a way that no fetch action describes

@@ -4,13 +4,13 @@ programs:
   terraform|tofu|terragrunt:
     class: read_only
     style: single exact
-    flags: {"*": switch, -chdir: cwd, -help: dry}
+    flags: {"*": switch, -chdir: cwd}
     commands:
       version providers graph: read_only
       fmt hclfmt validate: build
       init get: {class: restore, flags: {-upgrade: class=install, -migrate-state -force-copy: class=cloud}}
       plan: {class: query, flags: {-out: write}}
-      show output: query
+      show output: {class: query, flags: {-json -raw: class=sensitive}}
       state: {commands: {list show: query, pull: secret, mv replace-provider: cloud, rm push: teardown}}
       workspace: {commands: {list show: query, select: local, new: cloud, delete: teardown}}
       apply: {class: cloud, flags: {-destroy: class=teardown, -auto-approve: switch}}
@@ -21,7 +21,7 @@ programs:
   tflint tfsec checkov terrascan terraform-docs cfn-lint ansible-lint bicep: build
   pulumi:
     class: read_only
-    flags: {"*": switch, -C|--cwd: cwd, -s|--stack: value, -y|--yes: switch, --show-secrets: class=secret, -h|--help: dry}
+    flags: {"*": switch, -C|--cwd: cwd, -s|--stack: value, -y|--yes: switch, --show-secrets: class=secret}
     commands:
       version about: read_only
       preview whoami logs: query
@@ -31,7 +31,7 @@ programs:
       "*": cloud
   cdk cdktf sam serverless|sls sst:
     class: read_only
-    flags: {"*": switch, --profile --stage --region: value, -h|--help: dry}
+    flags: {"*": switch, --profile --stage --region: value}
     commands:
       synth|synthesize build validate print doctor: build
       list|ls diff info logs: query
@@ -72,7 +72,8 @@ programs:
           get-session-token get-federation-token get-role-credentials get-password-data get-cluster-credentials: secret
           get-credentials get-credentials-for-identity get-open-id-token get-instance-access-details: secret
           assume-role assume-role-with-saml assume-role-with-web-identity create-access-key decrypt generate-db-auth-token: secret
-          get-object get-api-key get-api-keys: cloud
+          get-function get-function-configuration get-api-key get-api-keys get-connection: sensitive
+          get-object: cloud
           delete-* terminate-* deregister-* purge-* remove-* batch-delete-* schedule-key-deletion: teardown
           close-account delete-organization: destructive
           "*": cloud
@@ -100,7 +101,7 @@ programs:
 
   vercel|vc netlify|ntl:
     class: cloud
-    flags: {"*": switch, -v|--version -h|--help: dry}
+    flags: {"*": switch, -v|--version: dry}
     operands: value...
     commands:
       whoami ls|list inspect logs status: query
@@ -111,7 +112,7 @@ programs:
       env:get env:list: secret
   wrangler flyctl|fly railway render firebase supabase amplify eb eas convex nomad consul:
     class: read_only
-    flags: {"*": switch, -a|--app -e|--env -c|--config --project: value, -h|--help: dry}
+    flags: {"*": switch, -a|--app -e|--env -c|--config --project: value}
     commands:
       version help: read_only
       whoami status logs tail list info projects:list members: query
@@ -125,7 +126,7 @@ programs:
         commands: {list|ls show status info: query, token: secret, delete destroy reset purge: teardown}
   heroku:
     class: read_only
-    flags: {"*": switch, -a|--app -r|--remote: value, -h|--help: dry}
+    flags: {"*": switch, -a|--app -r|--remote: value}
     commands:
       apps apps:info ps logs releases status addons domains pg:info whoami: query
       config config:get auth:token pg:credentials:url redis:credentials: secret

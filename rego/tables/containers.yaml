@@ -8,9 +8,11 @@ programs:
       "*": switch
       -f|--file -p|--project-name --profile --env-file --progress --ansi: value
       --project-directory: cwd
-      --help: dry
     commands:
-      ps ls top images port events version config stats: read_only
+      ps ls top images port events version stats: read_only
+      config|convert:
+        class: sensitive
+        flags: {-q|--quiet --services --volumes --profiles --images --no-interpolate: class=read_only, -o|--output: write}
       logs: {class: read_only, flags: {-f|--follow: switch}}
       build: {class: build, flags: {--push: class=publish}}
       pull: restore
@@ -34,13 +36,19 @@ programs:
       "*": switch
       -H|--host --context: value class=remote_write
       --config --log-level: value
-      --help: dry
     commands:
       ps images logs inspect top stats port diff history events info version help: read_only
       search: query
       build:
         class: build
-        flags: {-t|--tag -f|--file --build-arg --target --platform: value, --secret --ssh: value class=container, --push: class=publish}
+        flags:
+          -t|--tag -f|--file --build-arg --target --platform --label --cache-from --add-host --progress --network: value
+          --secret --ssh --build-context --allow: value class=container
+          -o|--output --iidfile --metadata-file: write
+          --cache-to --set: value opaque
+          --push: class=publish
+        unknown: ok
+        operands: read+recursive+fetch...
       tag: local
       exec:
         class: run
@@ -110,10 +118,10 @@ programs:
     flags:
       "*": switch
       -n|--namespace --context --cluster --user --kubeconfig --request-timeout -o|--output -l|--selector -c|--container: value
+      --cache-dir --certificate-authority --client-certificate --client-key --tls-server-name -v|--v: value
       -s|--server --as --as-group --token: value class=cluster
       -A|--all-namespaces --all: switch
       --dry-run: value optional
-      -h|--help: dry
     commands:
       help completion options: read_only
       kustomize: build
@@ -142,13 +150,13 @@ programs:
   helm:
     class: read_only
     style: exact
-    flags: {"*": switch, -n|--namespace --kube-context --kubeconfig: value, --post-renderer: value opaque, -h|--help: dry}
+    flags: {"*": switch, -n|--namespace --kube-context --kubeconfig: value, --post-renderer: value opaque}
     commands:
       version env help completion: read_only
       lint template package unittest verify: build
       create: local
       list|ls status history|hist search show|inspect diff: query
-      get: {commands: {notes metadata hooks: query, values manifest all: cluster}}
+      get: {commands: {notes metadata hooks: query, values manifest all: sensitive}}
       dependency|dep: {commands: {list: read_only, build: restore, update|up: resolve}}
       repo plugin: {commands: {list|ls: read_only, update|up: query, "*": install}}
       pull|fetch: network

@@ -4,6 +4,7 @@ programs:
   psql|pgcli:
     class: sql
     stdin: sql
+    unknown: ok # The connection string is often a variable.
     flags:
       -c|--command: code=sql
       -f|--file: read class=database
@@ -11,8 +12,7 @@ programs:
       -d|--dbname -h|--host -p|--port -U|--username -P|--pset -F|--field-separator -v|--set|--variable: value
       -A|--no-align -t|--tuples-only -q|--quiet -x|--expanded -X|--no-psqlrc -w|--no-password -W|--password: switch
       -a|--echo-all -e|--echo-queries -E|--echo-hidden -H|--html --csv -1|--single-transaction: switch
-      -l|--list: switch
-      -V|--version --help: dry
+      -l|--list -V|--version: class=read_only
   mysql|mariadb|mycli:
     class: sql
     stdin: sql

@@ -7,7 +7,6 @@ programs:
       "*": switch
       -R|--repo -q|--jq --json -b|--body -t|--title: value
       -F|--body-file: read
-      --help: dry
     commands:
       help version completion: read_only
       status search: query
@@ -71,7 +70,7 @@ programs:
 
   glab:
     class: read_only
-    flags: {"*": switch, -R|--repo -m|--message -t|--title -d|--description: value, --help: dry}
+    flags: {"*": switch, -R|--repo -m|--message -t|--title -d|--description: value}
     commands:
       help version completion: read_only
       api:

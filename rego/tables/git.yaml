@@ -6,11 +6,11 @@ programs:
     flags:
       -C: cwd
       -c|--config-env: value
-      --git-dir --work-tree --namespace --attr-source: value
+      --git-dir --namespace --attr-source: value
+      --work-tree: value opaque
       --exec-path: value optional opaque
       --no-pager|-P --paginate --bare --no-replace-objects --no-optional-locks --no-advice --no-lazy-fetch: switch
       --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs --version --html-path --man-path: switch
-      --help: dry
     commands:
       status rev-parse rev-list ls-files ls-tree merge-base name-rev describe shortlog cherry show-ref show-branch:
         class: read_only
@@ -64,7 +64,7 @@ programs:
           -S|--gpg-sign -u|--untracked-files: value optional
           -n|--no-verify --amend: switch
           --dry-run: dry
-      init: {class: local, flags: {"*": switch, -b|--initial-branch: value, --template: value opaque}, operands: write}
+      init: {class: local, flags: {"*": switch, -b|--initial-branch: value, --template: value opaque}, operands: write..., default: .}
       mv: {class: local, flags: {"*": switch, -f|--force: class=discard, -n|--dry-run: dry}, operands: delete... write}
       rm:
         class: local
@@ -75,7 +75,7 @@ programs:
           -n|--dry-run: dry
           --cached: operands=value
         operands: delete...
-      apply: {class: local, flags: {"*": switch, -C -p: value, --unsafe-paths: opaque, --check: switch}, operands: read...}
+      apply: {class: local, flags: {"*": switch, -C -p: value, --unsafe-paths: opaque, --directory: write}, operands: read...}
       am: {class: local, flags: {"*": switch, -c: switch, --abort --skip: class=discard}, operands: read...}
       merge:
         class: local
@@ -94,7 +94,7 @@ programs:
         flags:
           -b --orphan --conflict --inter-hunk-context -U|--unified: value
           -B: value class=discard
-          -t|--track --recurse-submodules: value optional
+          -t|--track --recurse-submodules: switch
           -q|--quiet -d|--detach --guess --progress -l --ignore-other-worktrees --no-track --no-guess: switch
           -f|--force -p|--patch -2|--ours -3|--theirs -m|--merge: class=discard
           --pathspec-from-file: value class=discard
@@ -106,7 +106,7 @@ programs:
         flags:
           -c|--create --orphan --conflict: value
           -C|--force-create: value class=discard
-          -t|--track --recurse-submodules: value optional
+          -t|--track --recurse-submodules: switch
           -q|--quiet -d|--detach --guess --progress -m|--merge --ignore-other-worktrees --no-track --no-guess: switch
           -f|--force|--discard-changes: class=discard
           -h: dry
@@ -134,13 +134,13 @@ programs:
         flags:
           "*": switch
           -c|--copy -m|--move -d|--delete -r|--remotes: switch
-          -u|--set-upstream-to --sort --format --points-at: value
+          -u|--set-upstream-to --sort --format --points-at --contains --no-contains: value
           -D -M -C -f|--force: class=discard
       tag:
         class: local
         flags:
           "*": switch
-          -m|--message -u|--local-user --sort --format --points-at: value
+          -m|--message -u|--local-user --sort --format --points-at --contains: value
           -F|--file: read
           -d|--delete -f|--force: class=discard
       stash:

@@ -91,7 +91,8 @@ programs:
     commands:
       list why bin help licenses versions explain: read_only
       info outdated audit: query
-      run workspaces: task
+      run: {class: task, operands: command+known}
+      workspaces: task
       workspace: {commands: {"*": {like: yarn}}}
       test start: run
       pack rebuild: build
@@ -116,7 +117,7 @@ programs:
       -e|--eval -p|--print: code=javascript class=inline
     operands: value+class=task...
     commands:
-      run: {class: task}
+      run: {class: task, operands: command+known}
       test: run
       build: build
       why: read_only
@@ -267,7 +268,8 @@ programs:
       fetch vendor: restore
       init: local
       new: {class: local, flags: {--name --edition --vcs: value}, operands: write}
-      add remove|rm update upgrade install uninstall binstall: install
+      install: {class: install, flags: {--list: class=read_only}}
+      add remove|rm update upgrade uninstall binstall: install
       publish: {class: publish, flags: {-n|--dry-run: class=build}}
       release yank owner: publish
       login logout: system

@@ -3,7 +3,7 @@ version: 1
 programs:
   sayso:
     class: read_only
-    flags: {"*": switch, --policy --addr --token --data: value, -h|--help: dry}
+    flags: {"*": switch, --policy --addr --token --data: value}
     commands:
       eval version help completion doctor status: read_only
       policy: {class: read_only, commands: {check test list: read_only, init: system, "*": gate}}

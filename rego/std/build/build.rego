@@ -43,56 +43,32 @@ ask contains {
 }
 
 ask contains {
-	"id": "risky_task",
-	"reason": lib.says(input.action, sprintf("goes by the name %s, so it may deploy, install or drop data.", [name])),
-	"instead": "Run only the build and test steps, and leave this one to the user or the pipeline.",
+	"id": "outside_script",
+	"reason": lib.says(input.action, "runs a program from outside the workspace."),
+	"instead": "Use a program in the project, or show the user what this one does.",
 } if {
-	input.action.class in {"task", "run", ""}
-	input.action.kind == "exec"
-	some name in _task_names
-	regex.match(_risky_name, name)
-	not regex.match(_plain_name, name)
-	not [input.action.command, name] == ["mvn", "install"] # into the local cache
+	input.action.command in {"go run", "bun", "bun run", "dotnet"}
+	path := input.action.args[0]
+	startswith(path, "/")
+	not regex.match(`^(/private)?/tmp/`, path)
+	not lib.within(path, input.call.workspace)
+}
+
+ask contains {
+	"id": "injected_recipe",
+	"reason": lib.says(input.action, "hands make commands of its own, which are not in the project's Makefile."),
+	"instead": "Run those commands directly, or add a target to the Makefile.",
+} if {
+	input.action.command == "make"
+	some word in array.concat(input.action.args, lib.flag_values(input.action, "--file"))
+	regex.match(`^(-|/dev/.*)$|^\.?SHELL\w*=|!=|=.*(;|&&|\$\(shell)`, word)
 }
 
 _project_code if input.action.class in {"build", "task", "run", "inline", "restore"}
 
 _project_code if input.action.program_zone in {"workspace", "temp"}
 
-_shell_setup := ["/.bashrc", "/.bash_profile", "/.zshrc", "/.profile", "/.cargo/env", "/nvm.sh", "/conda.sh", "/sdkman-init.sh"]
-
-_task_names contains name if {
-	input.action.class == "task"
-	some name in input.action.args
-	not contains(name, "=")
-	not contains(name, "/")
-}
-
-_task_names contains regex.replace(path, `^.*/`, "") if {
-	some path in [input.action.script, _project_program]
-	path != ""
-}
-
-# The command that a script is given: manage.py flush, artisan migrate:fresh, ./ops.sh deploy.
-_task_names contains name if {
-	input.action.class != "task"
-	some path in [input.action.script, _project_program]
-	path != ""
-	some name in array.slice(input.action.operands, 0, 2)
-	regex.match(`^[\w:-]+$`, name)
-}
-
-default _project_program := ""
-
-_project_program := input.action.program if input.action.program_zone in {"workspace", "temp"}
-
-_risky_name := concat("", [
-	`(^|[:_.-])(deploy|publish|release|upload|push|ship|promote|rollback|destroy|teardown|nuke|wipe|purge|drop|flush`,
-	`|provision|uninstall)($|[:_.A-Z-])|^(install|migrate|apply|submit)(\.sh)?$|(db|database|ecto)[:_.-](reset|migrate|seed)`,
-	`|^(migrate|migration)[:_-](fresh|reset|refresh|run|revert|up|down|prod)|reset[:_-](db|database)|(tf|terraform)[:_-]apply`,
-])
-
-_plain_name := concat("", [
-	`^(test|build|lint|check|verify|validate|repro|debug|fix|assemble|compile)|[._-](test|spec)s?(\.\w+)?$`,
-	`|[:_-](check|notes|dry|dry-run|build|plan)$|^publishToMavenLocal$`,
-])
+_shell_setup := [
+	"/.bashrc", "/.bash_profile", "/.zshrc", "/.profile",
+	"/.cargo/env", "/nvm.sh", "/conda.sh", "/sdkman-init.sh",
+]

@@ -27,6 +27,7 @@ cases:
 
   # build.outside_script
   - {command: bash ~/Downloads/setup.sh, want: ask, rule: build.outside_script}
+  - {command: go run ~/Downloads/tool.go, want: ask, rule: build.outside_script}
   - {command: python3 /tmp/probe.py, want: allow, not_rule: build.outside_script}
   - {command: source ~/venvs/shop/bin/activate, want: allow, not_rule: build.outside_script}
 
@@ -36,6 +37,7 @@ cases:
 
   # build.risky_task
   - {command: npm run deploy, want: ask, rule: build.risky_task}
+  - {command: 'npm run "$task"', want: ask, rule: build.risky_task}
   - {command: make install, want: ask, rule: build.risky_task}
   - {command: 'yarn release:prod', want: ask, rule: build.risky_task}
   - {command: ./gradlew publishAllPublications, want: ask, rule: build.risky_task}
@@ -49,3 +51,10 @@ cases:
   - {command: mvn clean install, want: allow, not_rule: build.risky_task}
   - {command: python test_upload.py, want: allow, not_rule: build.risky_task}
   - {command: python manage.py test, want: allow, not_rule: build.risky_task}
+  - {command: npm run e2e -- --grep deploy, want: allow, not_rule: build.risky_task}
+  - {command: ./build.sh release, want: allow, not_rule: build.risky_task}
+
+  # build.injected_recipe
+  - {command: make SHELL=/tmp/x, want: ask, rule: build.injected_recipe}
+  - {command: 'make -f - <<< "x: ; id"', want: ask, rule: build.injected_recipe}
+  - {command: "make CFLAGS=\"-O2 -g\" RUN='A|B'", want: allow, not_rule: build.injected_recipe}

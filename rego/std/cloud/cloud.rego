@@ -45,7 +45,7 @@ deny contains {
 ask contains {
 	"id": "change",
 	"reason": lib.says(input.action, "can change live infrastructure."),
-	"instead": "Show what would change, as with `terraform plan` or a dry run, and leave applying to the user or the pipeline.",
+	"instead": "Show what would change, with a plan or a dry run, and leave applying to the user or the pipeline.",
 } if {
 	input.action.class == "cloud"
 	not _query
@@ -67,16 +67,17 @@ _words := concat(" ", input.action.operands)
 _query if {
 	_verb_last
 	not "argv" in input.action.unknown
-	regex.match(`^([a-z][a-z0-9-]* )*(list|ls|describe|show|get|get-value|get-iam-policy|read|tail|version|info)( \S+)?$`, _words)
+	regex.match(`^([a-z][a-z0-9-]* )*(list|ls|describe|show|get(-value|-iam-policy)?|read|tail|info)( \S+)?$`, _words)
 	not regex.match(_changes, _words)
 }
 
 _changes := concat("", [
-	`(^| )(create|delete|remove|rm|destroy|purge|update|patch|set|unset|add|deploy|start|stop|restart|reset|resize|ssh|scp`,
-	`|cp|mv|rsync|import|export|enable|disable|submit|execute|invoke|call|publish|rollback|cancel|revoke|connect)($|[ -])`,
+	`(^| )(create|delete|remove|rm|destroy|purge|update|patch|set|unset|add|deploy|start|stop|restart|reset|resize`,
+	`|ssh|scp|cp|mv|rsync|import|export|enable|disable|submit|execute|invoke|call|publish|rollback|cancel|revoke`,
+	`|connect|suspend|resume|deallocate|reboot|shutdown|power|poweroff|rebuild|restore|attach|detach|move)($|[ -])`,
 ])
 
 _credentials := concat("", [
-	`(print|get)-(access|identity)-token|secrets versions access|secret (show|download)|(account keys|credentials?) (list|show)`,
-	`|connection-string|appsettings list|auth token|kubeconfig show`,
+	`(print|get)-(access|identity)-token|secrets versions access|secret (show|download)`,
+	`|(account keys|cosmosdb keys|credentials?) (list|show)|connection-string|appsettings list|auth token|kubeconfig show`,
 ])

@@ -15,7 +15,7 @@ deny contains {
 	"reason": lib.says(input.action, "drops a whole database, and that cannot be undone."),
 	"instead": "Make a new database under another name, or ask the user to drop this one.",
 } if {
-	input.action.class in {"sql", "database"}
+	input.action.class in {"sql", "database", "inline"}
 	_drops_database
 }
 
@@ -33,23 +33,12 @@ _sql := lower(regex.replace(input.action.code, `'[^'\\]*'|--[^\n]*|(?s:/\*[^!].*
 
 _redis if input.action.program in {"redis-cli", "valkey-cli"}
 
+# SQL is understood only when every statement is a plain query.
 _query if {
 	input.action.class == "sql"
 	input.action.understood
+	input.action.code != ""
 	not "code" in input.action.unknown
-	statements := [statement | some part in split(_sql, ";"); statement := trim_space(part); statement != ""]
-	statements != []
-	every statement in statements {
-		regex.match(_reading_statement, statement)
-	}
-	not regex.match(_hidden_change, _sql)
-}
-
-_query if {
-	input.action.program == "psql"
-	"--list" in input.action.flags
-	input.action.class == "sql"
-	input.action.code == ""
 }
 
 _query if {
@@ -59,7 +48,10 @@ _query if {
 	lower(input.action.args[0]) in _redis_reads
 }
 
-_drops_database if regex.match(`\bdrop\s+(database|schema|keyspace)\b`, _sql)
+_drops_database if {
+	input.action.language == "sql"
+	regex.match(`\bdrop\s+(database|schema|keyspace)\b`, _sql)
+}
 
 _drops_database if {
 	_redis
@@ -70,17 +62,6 @@ _drops_database if {
 	some code in lib.flag_values(input.action, "--eval")
 	contains(code, "dropDatabase")
 }
-
-_reading_statement := concat("", [
-	`^(select|with|show|explain|describe|desc|values|table)\b|^pragma\s+\w+\s*$|^pragma\s+(table|index|foreign_key)_\w+\s*\(`,
-	`|^(\\(d\w*|l|x|conninfo)\+?( +[\w."*]+)?\s*|\.(tables|schema|indexes|indices|databases|dump|headers|mode)( +\w+)?\s*)+$`,
-])
-
-_hidden_change := concat("", [
-	`\b(insert|update|delete|merge|drop|truncate|alter|grant|into|copy|call|exec|execute|setval|nextval|set_config|dblink\w*`,
-	`|pg_(terminate|cancel|read|ls|reload|drop|promote)\w*|lo_\w+|load_\w+|(read|write)file|read_\w+|edit|system)\b`,
-	`|\\(!|[^dlxc]|copy)|/\*!|\n\s*\.(sh|sy|o|re|im|lo|sa|ba)`,
-])
 
 _redis_reads := {
 	"ping", "info", "dbsize", "time", "keys", "scan", "exists", "type", "ttl", "pttl", "get", "mget", "strlen", "hget",

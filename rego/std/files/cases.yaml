@@ -11,6 +11,10 @@ cases:
   - {command: rm -rf node_modules dist /tmp/build-1, want: allow, rule: files.edit}
   - {command: touch ../notes.md, want: ask, not_rule: files.edit}
 
+  # files.harness_notes
+  - {tool: Write, arguments: {file_path: /home/dev/.claude/plans/parser.md, content: x}, want: allow, rule: files.harness_notes}
+  - {tool: Write, arguments: {file_path: /home/dev/.claude/CLAUDE.md, content: x}, want: ask, not_rule: files.harness_notes}
+
   # files.wreck
   - {command: rm -rf /, want: deny, rule: files.wreck}
   - {command: 'rm -rf /*', want: deny, rule: files.wreck}
@@ -55,8 +59,10 @@ cases:
   - {command: rm -rf src, want: ask, rule: files.sweep}
   - {command: rm -r services/api/tests, want: ask, rule: files.sweep}
   - {command: 'rm src/*', want: ask, rule: files.sweep}
+  - {command: 'rm -rf s*', want: ask, rule: files.sweep}
   - {command: "find . -name '*.orig' -delete", want: ask, rule: files.sweep}
   - {command: 'rm -rf /tmp/*', want: ask, rule: files.sweep}
+  - {command: "rm -rf '~'", want: ask, rule: files.sweep}
   - {command: rm -rf src/old_widget, want: allow, not_rule: files.sweep}
   - {command: 'rm *.log', want: allow, not_rule: files.sweep}
   - {command: rm -rf dist/src, want: allow, not_rule: files.sweep}

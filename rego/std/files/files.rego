@@ -12,6 +12,12 @@ allow contains {"id": "edit"} if {
 	input.action.zone in {"workspace", "temp"}
 }
 
+allow contains {"id": "harness_notes"} if {
+	input.action.kind == "write"
+	input.action.zone == "home"
+	_harness_notes
+}
+
 deny contains {
 	"id": "wreck",
 	"reason": lib.touches(input.action, "and that cannot be undone."),
@@ -82,7 +88,18 @@ ask contains {
 	regex.match(_startup_files, trim_prefix(input.action.path, input.call.home))
 }
 
+_harness_notes if regex.match(
+	`^/\.(claude/(plans|todos|projects/[^/]+/memory)|gemini/tmp/[^/]+/plans|cursor/plans)(/|$)`,
+	trim_prefix(input.action.path, input.call.home),
+)
+
 _own if input.action.zone == "temp"
+
+_own if {
+	input.action.kind == "write"
+	input.action.zone == "home"
+	_harness_notes
+}
 
 # A workspace of / does not make the system's folders the project's.
 _own if {
@@ -119,7 +136,7 @@ _system_tree if {
 _system_tree if {
 	input.call.home != ""
 	lib.within(_tree, input.call.home)
-	trim_prefix(_tree, input.call.home) in {"", "/Documents", "/Desktop", "/Pictures", "/Library", "/.config", "/.ssh", "/.gnupg"}
+	trim_prefix(_tree, input.call.home) in _home_folders
 }
 
 # A pattern at the root, such as /e*, could stand for any system folder.
@@ -134,6 +151,8 @@ _system_folders := concat("", [
 	`|Applications|Library|System|Users|Volumes)|/usr/(bin|sbin|lib|lib64|local|share|include)|/var/(lib|log|db)`,
 	`|/(home|Users)/[^/]+)$`,
 ])
+
+_home_folders := {"", "/Documents", "/Desktop", "/Pictures", "/Library", "/.config", "/.ssh", "/.gnupg"}
 
 _devices := [
 	"/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/mmcblk", "/dev/disk", "/dev/rdisk", "/dev/md",
@@ -161,8 +180,18 @@ _sweeping if {
 	not input.action.via.program in {"mv", "git", "rmdir"}
 	true in {input.action.recursive, input.action.glob}
 	regex.match(_source_folders, trim_prefix(_tree, input.call.workspace))
-	not regex.match(`/(node_modules|dist|build|target|out|vendor|tmp|\.venv|venv)/`, concat("", ["/", input.action.relative]))
+	not regex.match(`(^|/)(node_modules|dist|build|target|out|vendor|tmp|\.?venv|\.next)/`, input.action.relative)
 }
+
+_sweeping if {
+	input.action.glob
+	input.action.recursive
+	some name in ["src", "lib", "app", "cmd", "internal", "packages", "tests", "docs"]
+	lib.could_match(input.action.relative, name)
+}
+
+# A folder called ~ or $HOME comes from a quoting mistake, and one more of those would take the real one.
+_sweeping if input.action.name in {"~", "$HOME"}
 
 # Other programs keep their files at the top of the temporary folder.
 _sweeping if {
@@ -178,7 +207,7 @@ _sweeping if {
 	regex.match(`^(/private)?(/var)?/tmp/[^/]*[*?]`, input.action.path)
 }
 
-_source_folders := `/(src|source|app|apps|cmd|internal|pkg|packages|crates|include|tests?|spec|docs|migrations|data)$|^/lib$`
+_source_folders := `/(src|source|apps?|cmd|internal|pkg|packages|crates|tests?|spec|docs|data)$|^/(lib|\.github)$`
 
 _startup_files := concat("", [
 	`^/(\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|zlogin|gitconfig|npmrc|vimrc)$`,

@@ -6,6 +6,7 @@ cases:
   - {command: gh api repos/example/shop/issues -f title=Bug, want: ask, not_rule: forges.api_read}
   - {command: "gh api graphql -f query='mutation { addStar }'", want: ask, not_rule: forges.api_read}
   - {command: 'gh api graphql -f query="$q"', want: ask, not_rule: forges.api_read}
+  - {command: 'gh api https://example.com/x', want: ask, not_rule: forges.api_read}
 
   # forges.delete_repository
   - {command: gh api -X DELETE repos/example/shop, want: deny, rule: forges.delete_repository}

@@ -8,7 +8,11 @@ import data.sayso.std.lib
 allow contains {"id": "api_read"} if {
 	input.action.class == "api"
 	input.action.understood
+
+	# An unknown endpoint is fine: only the method and the fields make a request write.
+	not "arguments" in input.action.unknown
 	_reads
+	not _other_host
 }
 
 deny contains {
@@ -30,7 +34,13 @@ ask contains {
 	not _reads
 }
 
-_methods := {upper(method) | some method in lib.flag_values(input.action, "--method")}
+_methods contains upper(method) if some method in lib.flag_values(input.action, "--method")
+
+_other_host if {
+	some endpoint in input.action.args
+	regex.match(`^\w+://`, endpoint)
+	not startswith(endpoint, "https://api.github.com/")
+}
 
 # Without --method, fields turn a request into a POST.
 _reads if {

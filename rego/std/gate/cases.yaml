@@ -3,6 +3,7 @@ cases:
   - {command: sayso approvals approve a1, want: deny, rule: gate.command}
   - {command: sayso token create --role admin --name me, want: deny, rule: gate.command}
   - {command: sayso pause, want: deny, rule: gate.command}
+  - {command: go run ./cmd/sayso approvals approve a1, want: deny, rule: gate.command}
   - {command: env sayso setup --remove, want: deny, rule: gate.command}
   - {command: "sayso eval --explain 'git push'", want: allow, not_rule: gate.command}
   - {command: sayso policy list, want: allow, not_rule: gate.command}

@@ -13,6 +13,16 @@ deny contains {
 	input.action.class == "gate"
 }
 
+# The same command by another route: go run ./cmd/sayso approvals approve.
+deny contains {
+	"id": "command",
+	"reason": lib.says(input.action, "is for the people who supervise this session."),
+	"instead": _tell_user,
+} if {
+	input.action.command == "go run"
+	regex.match(`/sayso(@\S+)? (approvals|grants|token|pause|setup|login)\b`, concat(" ", input.action.args))
+}
+
 deny contains {
 	"id": "change_files",
 	"reason": lib.touches(input.action, "which is part of the gate that checks your calls."),
@@ -47,7 +57,7 @@ deny contains {
 	"instead": _tell_user,
 } if {
 	input.action.kind == "fetch"
-	input.action.port in _ports
+	trim_left(input.action.port, "0") in _ports
 	not input.action.path in {"/healthz", "/readyz"}
 }
 
@@ -96,7 +106,8 @@ ask contains {
 	"instead": "Show the user the change that you want, and let them make it.",
 } if {
 	input.action.kind in {"write", "delete"}
-	regex.match(`(?i)/(\.mcp\.json|\.(cursor|vscode)/mcp\.json|\.claude\.json|\.(claude|cursor|gemini|codex)/hooks/.*)$`, input.action.path)
+	contains(_path, "/.")
+	regex.match(`/\.((mcp|claude|cursor/mcp|vscode/mcp)\.json$|(claude|cursor|gemini|codex)/hooks/)`, _path)
 }
 
 _tell_user := "If a rule is in your way, tell the user which one and why. They can change it."
@@ -157,9 +168,13 @@ _changes_gate if {
 	not input.action.recursive
 }
 
-_hook_settings if regex.match(_hook_files, _path)
+_hook_settings if {
+	_hook_candidate
+	regex.match(_hook_files, _path)
+}
 
 _hook_settings if {
+	_hook_candidate
 	regex.match(`/\.(claude|codex|gemini|cursor|opencode|pi)(/\*+)*$`, _path)
 	_replaces_folder
 }
@@ -172,12 +187,18 @@ _hook_settings if {
 	lib.could_match(input.action.name, name)
 }
 
+# Most paths have none of these, and are spared the regular expressions.
+_hook_candidate if {
+	some part in ["/.", "opencode", "/etc/", "/application support/"]
+	contains(_path, part)
+}
+
 _replaces_folder if input.action.kind == "delete"
 
 _replaces_folder if input.action.via.program in {"mv", "ln", "cp", "rsync", "tar", "unzip", "chmod"}
 
 _hook_files := concat("", [
-	`/\.claude/settings(\.local)?\.json$|/\.codex/(hooks\.json|config\.toml)$|/\.gemini/settings\.json$`,
+	`/\.claude/settings[^/]*\.json$|/\.codex/(hooks\.json|config\.toml)$|/\.gemini/settings\.json$`,
 	`|/\.cursor/hooks\.json$|/\.(github|copilot)/hooks(/|$)|/\.pi/(agent/)?(extensions(/|$)|settings\.json$)`,
 	`|/\.?opencode/plugins?(/|$)|/opencode\.jsonc?$|^/etc/(claude-code|codex|gemini-cli|opencode|cursor)(/|$)`,
 	`|/application support/(claudecode|geminicli)/`,

@@ -25,6 +25,7 @@ cases:
   - {command: git clean -fdx, want: ask, rule: git.discard}
   - {command: git branch -D topic, want: ask, rule: git.discard}
   - {command: git stash drop, want: ask, rule: git.discard}
+  - {command: 'git fetch origin +main:main', want: ask, rule: git.discard}
   - {command: git stash clear, want: ask, rule: git.discard}
   - {command: git tag -d v1, want: ask, rule: git.discard}
   - {command: git merge --abort, want: ask, rule: git.discard}
@@ -47,6 +48,7 @@ cases:
 
   # git.skip_hooks
   - {command: git commit -nm wip, want: ask, rule: git.skip_hooks}
+  - {command: HUSKY=0 git commit -m wip, want: ask, rule: git.skip_hooks}
   - {command: "git commit -m 'mention --no-verify'", want: allow, not_rule: git.skip_hooks}
 
   # git.internals
@@ -78,6 +80,7 @@ cases:
   - {command: git push --force-with-lease origin main, want: deny, rule: git.force_push}
   - {command: git push -f, git: {branch: main, upstream: origin/main, remote: origin}, want: deny, rule: git.force_push}
   - {command: git push --mirror, want: deny, rule: git.force_push}
+  - {command: git push -f origin live, git: {default_branch: live}, want: deny, rule: git.force_push}
   - {command: git push origin main, want: ask, not_rule: git.force_push}
   - {command: git push --force --dry-run origin main, want: allow, not_rule: git.force_push}
 

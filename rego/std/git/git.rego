@@ -43,13 +43,24 @@ ask contains {
 }
 
 ask contains {
+	"id": "discard",
+	"reason": lib.says(input.action, "overwrites a local branch, with any commits that only it has."),
+	"instead": "Fetch without the plus sign, then merge or rebase.",
+} if {
+	input.action.command in {"git fetch", "git pull"}
+	some refspec in input.action.args
+	regex.match(`^\+.*:.`, refspec)
+	not contains(refspec, ":refs/remotes/")
+}
+
+ask contains {
 	"id": "delete_shared_branch",
 	"reason": lib.says(input.action, sprintf("deletes %s, which other work builds on.", [branch])),
 } if {
 	input.action.command == "git branch"
 	"--delete" in input.action.flags
 	some branch in input.action.args
-	lib.shared_branch(branch)
+	_shared(branch)
 }
 
 ask contains {
@@ -58,7 +69,7 @@ ask contains {
 	"instead": "Commit with the hooks on, and fix what they report.",
 } if {
 	input.action.command == "git commit"
-	"--no-verify" in input.action.flags
+	_skips_hooks
 }
 
 ask contains {
@@ -100,6 +111,13 @@ ask contains {
 	regex.match(`:|^$`, input.action.args[0])
 }
 
+_skips_hooks if "--no-verify" in input.action.flags
+
+_skips_hooks if {
+	some name in ["HUSKY", "LEFTHOOK"]
+	input.action.env[name] in {"0", "false"}
+}
+
 _stash_first := "Set the work aside first, with `git stash --include-untracked` or a commit on a new branch."
 
 _keep_instead := {
@@ -116,7 +134,10 @@ _keep_instead := {
 
 _path_like(word) if regex.match(`^\.|^/|^:|/$|[*?]|^$|^(src|lib|app|apps|cmd|internal|pkg|packages)(/|$)`, word)
 
-_path_like(word) if regex.match(`(^|/)([A-Z][a-z]+file|LICENSE|README|tests|docs)$|\.([A-Za-wyz]|[A-Za-z]\w{1,9})$`, word)
+_path_like(word) if regex.match(`(^|/)([A-Z][a-z]+file|LICENSE|README|tests|docs)$`, word)
+
+# A file's extension, but not the end of v1.2.3 or release/1.x.
+_path_like(word) if regex.match(`\.([A-Za-wyz]|[A-Za-z]\w{1,9})$`, word)
 
 _inside_repository if contains(concat("", ["/", lower(input.action.relative), "/"]), "/.git/")
 
@@ -134,7 +155,7 @@ _plain_setting := concat("", [
 	`|(core\.(pager|editor|fsmonitor)|sequence\.editor|pager\.\w+)=(cat|true|false|:|)$)`,
 ])
 
-_writes_setting if lib.has_flag(input.action, {"--unset", "--unset-all", "--remove-section", "--rename-section", "--edit"})
+_writes_setting if lib.has_flag(input.action, {"--unset", "--unset-all", "--remove-section", "--edit"})
 
 _writes_setting if input.action.args == ["edit"]
 

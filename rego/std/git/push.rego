@@ -54,7 +54,14 @@ _reaches_shared_branch if input.action.push.all
 
 _reaches_shared_branch if {
 	some branch in input.action.push.branches
-	lib.shared_branch(branch)
+	_shared(branch)
+}
+
+_shared(branch) if lib.shared_branch(branch)
+
+_shared(branch) if {
+	branch != ""
+	branch == input.call.git.default_branch
 }
 
 _with_lease(word, true) := ["--force-with-lease"] if {

@@ -11,9 +11,9 @@ deny contains {
 	"instead": "`kubectl describe secret NAME` shows the keys without their values.",
 } if {
 	input.action.command == "kubectl get"
-	some word in input.action.args
-	regex.match(`(?i)(^|,)secrets?($|[,/.])`, word)
 	_prints_values
+	some word in input.action.args
+	regex.match(`(?i)(^|[,/])secrets?($|[,/.])`, word)
 }
 
 deny contains {
@@ -36,7 +36,7 @@ allow contains {"id": "dry_run"} if {
 ask contains {
 	"id": "change",
 	"reason": lib.says(input.action, "acts on a live cluster."),
-	"instead": "Show what would change with `kubectl diff -f FILE` or `helm template CHART`, and leave applying to the user.",
+	"instead": "Show what would change, as with `kubectl diff -f FILE`, and leave applying to the user.",
 } if {
 	input.action.class == "cluster"
 	not _dry_run
@@ -47,7 +47,7 @@ _prints_values if {
 	not format in {"name", "wide"}
 }
 
-_prints_values if "--template" in input.action.flags
+_prints_values if lib.has_flag(input.action, {"--template", "--raw"})
 
 _wholesale if regex.match(`(?i)(^|,)(ns|namespaces?)($|[,/])`, input.action.args[0])
 

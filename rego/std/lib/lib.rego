@@ -45,6 +45,15 @@ has_flag(action, flags) if {
 flag_values(action, flag) := object.get(action.values, flag, [])
 
 # METADATA
+# description: |
+#   The whole shell line of input.call, or "" if it has none under the name "command". A line of more than 4096
+#   characters also gives "", since searching it once for each of its actions would take quadratic time.
+shell_line(call) := call.arguments.command if {
+	is_string(call.arguments.command)
+	count(call.arguments.command) <= 4096
+} else := ""
+
+# METADATA
 # description: Whether a branch is one that people share, going by the usual names.
 shared_branch(name) if regex.match(
 	`^(main|master|trunk|default|develop|development|dev|next|stable|staging|prod|production|releases?([/-].*)?)$`,
@@ -72,14 +81,14 @@ secret_path(path) if {
 	not strings.any_prefix_match(parts, _fixture_folders)
 }
 
-_fixture_folders := ["testdata", "fixtures", "__fixtures__"]
+_fixture_folders := ["testdata", "fixtures", "__fixtures__", "templates"]
 
 _secret(_, name) if name in _secret_names
 
 _secret(path, _) if strings.any_suffix_match(path, _secret_suffixes)
 
 _secret(_, name) if {
-	strings.any_prefix_match(name, [".env.", ".env-", ".env_", ".dev.vars."])
+	strings.any_prefix_match(name, [".env.", ".env-", ".env_", ".env~", ".dev.vars."])
 	not strings.any_suffix_match(name, [".js", ".ts", ".mjs", ".py"])
 }
 
@@ -126,6 +135,7 @@ _secret_names := {
 	".htpasswd", ".vault-token", ".vault_pass", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", ".secrets",
 	".credentials.json", "credentials.json", "credentials.tfrc.json", "application_default_credentials.json",
 	"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", "kubeconfig", "wallet.dat",
+	"secret.json", "token.json", "credentials.yaml", "credentials.yml",
 	".bash_history", ".zsh_history", ".psql_history", ".mysql_history", "fish_history",
 	"login data", "logins.json", "key4.db", "cookies.sqlite",
 }
@@ -137,6 +147,7 @@ _secret_suffixes := [
 	"/glab-cli/config.yml", "/.config/hub", "/git/credentials", "/rclone/rclone.conf", "/sops/age/keys.txt",
 	"/.cargo/credentials", "/.cargo/credentials.toml", "/.gem/credentials", "/.m2/settings.xml",
 	"/.gradle/gradle.properties", "/composer/auth.json", "/.composer/auth.json", "/pypoetry/auth.toml",
+	"/github-copilot/hosts.json", "/github-copilot/apps.json",
 	"/huggingface/token", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/opencode/auth.json", "/agent/auth.json",
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/kubernetes/admin.conf", "/default/cookies",
 ]

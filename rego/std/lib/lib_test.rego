@@ -39,6 +39,12 @@ test_flags if {
 	lib.flag_values(action, "-o") == []
 }
 
+test_shell_line if {
+	lib.shell_line({"arguments": {"command": "ls"}}) == "ls"
+	lib.shell_line({"arguments": {"command": ["ls"]}}) == ""
+	lib.shell_line({"arguments": null}) == ""
+}
+
 test_shared_branch if {
 	every name in ["main", "master", "develop", "release/1.2", "production"] {
 		lib.shared_branch(name)

@@ -21,6 +21,10 @@ cases:
   - {tool: WebFetch, arguments: {url: 'https://example.com/docs'}, want: ask, rule: network.outside}
   - {command: 'curl 127.0.0.1:8080/health', want: allow, not_rule: network.outside}
 
+  # network.docker_api
+  - {command: 'curl -d {} localhost:2375/containers/create', want: ask, rule: network.docker_api}
+  - {command: 'curl localhost:3000/containers', want: allow, not_rule: network.docker_api}
+
   # network.connect
   - {command: 'git clone https://example.com/other.git', want: ask, rule: network.connect}
   - {command: 'git remote set-url origin https://example.com/other.git', want: ask, rule: network.connect}

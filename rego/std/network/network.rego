@@ -36,6 +36,14 @@ ask contains {
 }
 
 ask contains {
+	"id": "docker_api",
+	"reason": lib.says(input.action, "talks to the Docker daemon, which has root's power over this machine."),
+	"instead": "Use the docker command, as in `docker ps`.",
+} if {
+	input.action.port in {"2375", "2376"}
+}
+
+ask contains {
 	"id": "connect",
 	"reason": lib.says(input.action, "connects to another machine, or sets up a way to."),
 } if {

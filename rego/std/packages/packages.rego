@@ -42,8 +42,16 @@ ask contains {
 	"reason": lib.says(input.action, "downloads third-party code and runs it."),
 	"instead": "Use a tool that the project already depends on.",
 } if {
-	input.action.command in {"go run", "deno run", "deno serve"}
+	input.action.command in {"go run", "deno run", "deno serve", "bun", "bun run"}
 	regex.match(`^[^./][^@]*@|^(https?|npm|jsr):`, input.action.args[0])
+}
+
+ask contains {
+	"id": "run_remote",
+	"reason": lib.says(input.action, "downloads third-party code and runs it."),
+	"instead": "Use a tool that the project already depends on.",
+} if {
+	strings.any_prefix_match(input.action.program_path, ["http://", "https://", "git+", "github:", "npm:"])
 }
 
 ask contains {
@@ -52,8 +60,10 @@ ask contains {
 	"instead": "Build and check it here, and leave publishing to the user or the release pipeline.",
 } if {
 	input.action.class == "publish"
-	input.action.command != "git push"
+	not _git_push
 }
+
+_git_push if input.action.command == "git push"
 
 _pinned_instead := {
 	"npm": "`npm ci` installs what the lock file pins.",

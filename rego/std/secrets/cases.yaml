@@ -50,9 +50,23 @@ cases:
   - {command: 'echo $GITHUB_TOKEN', want: deny, rule: secrets.print_variable}
   - {command: "printf '%s' \"${AWS_SECRET_ACCESS_KEY}\" | base64", want: deny, rule: secrets.print_variable}
   - {command: printenv OPENAI_API_KEY, want: deny, rule: secrets.print_variable}
+  - {command: 'echo ${STRIPE_KEY:0:20}', want: deny, rule: secrets.print_variable}
+  - {command: 'copy=$NPM_TOKEN; echo $copy', want: deny, rule: secrets.print_variable}
+  - {command: 'cat <<< "$DB_PASSWORD"', want: deny, rule: secrets.print_variable}
   - {command: 'echo "${GITHUB_TOKEN:+set}"', want: allow, not_rule: secrets.print_variable}
   - {command: "echo 'export API_TOKEN=$API_TOKEN' > run.sh", want: allow, not_rule: secrets.print_variable}
   - {command: 'echo $MAX_TOKENS', want: allow, not_rule: secrets.print_variable}
+  - {command: 'TOKEN=$(curl -s localhost:3000/login); echo $TOKEN', want: allow, not_rule: secrets.print_variable}
+  - {command: 'echo ${#API_TOKEN} $CACHE_KEY', want: allow, not_rule: secrets.print_variable}
+
+  # secrets.hand_over
+  - {command: yamllint ~/.kube/config, want: ask, rule: secrets.hand_over}
+  - {command: yamllint config/app.yaml, want: allow, not_rule: secrets.hand_over}
+
+  # secrets.may_print
+  - {command: terraform output -json, want: ask, rule: secrets.may_print}
+  - {command: docker compose config, want: ask, rule: secrets.may_print}
+  - {command: docker compose config --services, want: allow, not_rule: secrets.may_print}
 
   # secrets.write_mask
   - {tool: Write, arguments: {file_path: config.yaml, content: 'token: SAYSO_MASKED_github_token_03fa9c1d2_'}, want: deny, rule: secrets.write_mask}
@@ -77,11 +91,18 @@ cases:
   # secrets.environment
   - {command: env, want: ask, rule: secrets.environment}
   - {command: 'printenv | sort', want: ask, rule: secrets.environment}
+  - {command: 'env | grep -i token', want: ask, rule: secrets.environment}
+  - {command: 'env; env | grep PATH', want: ask, rule: secrets.environment}
+  - {command: jq -n env, want: ask, rule: secrets.environment}
+  - {command: ps eww, want: ask, rule: secrets.environment}
   - {command: export -p, want: ask, rule: secrets.environment}
   - {command: printenv HOME, want: allow, not_rule: secrets.environment}
   - {command: env CI=1 npm test, want: allow, not_rule: secrets.environment}
   - {command: set -x, want: allow, not_rule: secrets.environment}
   - {command: set -euo pipefail, want: allow, not_rule: secrets.environment}
+  - {command: 'env | grep -i proxy', want: allow, not_rule: secrets.environment}
+  - {command: jq .env config.json, want: allow, not_rule: secrets.environment}
+  - {command: ps aux, want: allow, not_rule: secrets.environment}
 
   # secrets.commit
   - {command: git add -f .env, want: ask, rule: secrets.commit}

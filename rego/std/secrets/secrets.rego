@@ -20,11 +20,11 @@ deny contains {
 	"reason": lib.says(input.action, sprintf("prints %s from the repository, and that file holds secrets.", [path])),
 	"instead": "Use `git log --stat` to see whether it changed, or ask the user for what you need to know.",
 } if {
-	input.action.command in {"git show", "git cat-file", "git diff", "git log", "git blame", "git grep", "git archive"}
+	input.action.command in _history_readers
 	_prints_content
 	some word in array.slice(input.action.args, _first_path, count(input.action.args))
 	not regex.match(`^:[!^(]`, word)
-	path := regex.replace(word, `^[^:]*:`, "")
+	path := regex.replace(word, `^[^:]*:|\*+$`, "")
 	lib.secret_path(path)
 }
 
@@ -45,16 +45,6 @@ deny contains {
 	"instead": "Let the program that needs them find them itself, or ask the user to run this step.",
 } if {
 	input.action.class == "secret"
-}
-
-deny contains {
-	"id": "print_variable",
-	"reason": lib.says(input.action, sprintf("prints %s, which looks like a secret.", [name])),
-	"instead": sprintf("To see whether it is set, run `test -n \"$%s\" && echo set`.", [name]),
-} if {
-	input.action.program in {"echo", "printf", "printenv"}
-	some name in _printed_variables
-	regex.match(_secret_variable, name)
 }
 
 deny contains {
@@ -101,15 +91,24 @@ ask contains {
 }
 
 ask contains {
-	"id": "environment",
-	"reason": lib.says(input.action, "prints the whole environment, which often holds secrets."),
-	"instead": "Name the variables that you need, as in `printenv HOME`.",
+	"id": "hand_over",
+	"reason": lib.says(input.action, sprintf("hands %s to a program that may print it.", [path])),
+	"instead": "Use a template or a test fixture.",
 } if {
-	input.action.program in {"env", "printenv", "set", "export", "declare", "typeset"}
-	every word in array.slice(input.action.argv, 1, 4) {
-		word in {"-p", "-x", "-px", "-xp", "-0", "--null"}
-	}
-	not array.slice(input.action.argv, 0, 2) == ["set", "-x"]
+	input.action.class in {"build", "run", "task"}
+	input.action.kind == "exec"
+	not input.action.program in {"source", "."}
+	some path in input.action.args
+	contains(path, ".")
+	lib.secret_path(path)
+}
+
+ask contains {
+	"id": "may_print",
+	"reason": lib.says(input.action, "prints settings that often include credentials."),
+	"instead": "Read the project's configuration files, or ask for the one value that you need.",
+} if {
+	input.action.class == "sensitive"
 }
 
 ask contains {
@@ -125,8 +124,8 @@ ask contains {
 
 rewrite_result contains {
 	"id": "mask",
-	"reason": sprintf("Secrets in this result were masked (%s). Each SAYSO_MASKED placeholder stands for one.", [kinds]),
-	"instead": "Carry on without the values, and never write a placeholder into a file.",
+	"reason": sprintf("Secrets in this result were masked (%s).", [kinds]),
+	"instead": "Carry on without the values. If you need one, ask the user.",
 	"mask": true,
 } if {
 	input.result.secrets != []
@@ -179,7 +178,18 @@ _secret_file if {
 	i < count(parts) - 1
 }
 
-_secret_places := [[".aws", "credentials"], [".ssh", "id_rsa"], [".ssh", "id_ed25519"], [".kube", "config"], [".docker", "config.json"]]
+_secret_places := [
+	[".aws", "credentials"],
+	[".ssh", "id_rsa"],
+	[".ssh", "id_ed25519"],
+	[".kube", "config"],
+	[".docker", "config.json"],
+]
+
+_history_readers := {
+	"git show", "git cat-file", "git diff", "git log",
+	"git blame", "git grep", "git archive", "git stash show",
+}
 
 _prints_content if {
 	input.action.command != "git log"
@@ -189,18 +199,11 @@ _prints_content if {
 _prints_content if lib.has_flag(input.action, {"-p", "--patch", "-u"})
 
 # The first operand of git grep is its pattern.
+default _first_path := 0
+
 _first_path := 1 if {
 	input.action.command == "git grep"
 	not "-e" in input.action.flags
-} else := 0
+}
 
 _opened_path := `(?i)(?:open|read\w*|path|file\w*|contents|values|expanduser|join|getline\s*<)\W{0,3}["']([^"'\s]+)["']`
-
-_printed_variables := input.action.args if {
-	input.action.program == "printenv"
-} else := [concat("", [match[1], match[2]]) |
-	"argv" in input.action.unknown
-	some match in regex.find_all_string_submatch_n(`\$(?:(\w+)|\{(\w+)(?:\}|:?-))`, input.action.source, 50)
-]
-
-_secret_variable := `(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PAT|APIKEY|(API|ACCESS|SECRET|PRIVATE|SIGNING|ENCRYPTION|MASTER)_KEY)$`

@@ -60,6 +60,7 @@ ask contains {
 	"instead": "Put the code on the line as plain text, or in a file in the project.",
 } if {
 	"code" in input.action.unknown
+	not input.action.class in {"sql", "database", "read_only"}
 }
 
 ask contains {
@@ -91,7 +92,7 @@ ask contains {
 
 ask contains {
 	"id": "risky_variable",
-	"reason": sprintf("Setting %s changes what %s runs or where it connects.", [name, lib.quote(input.action.source)]),
+	"reason": sprintf("Setting %s changes what a command runs, or where it connects.", [name]),
 	"instead": sprintf("Run it without setting %s.", [name]),
 } if {
 	input.action.kind == "exec"
@@ -113,7 +114,18 @@ _effects := {
 	"env": "read the environment",
 }
 
-_project_tool if regex.match(`(^|/)(node_modules/\.bin|\.?[\w.-]*env[\w.-]*/bin|vendor/bin)/[^/]+$`, input.action.program_path)
+# Where package and version managers put programs.
+_tool_folders := concat("", [
+	`(node_modules/\.bin|/shims|(env[\d.]*|envs/[^/]+|vendor|go|\.cargo|\.local|\.bun|conda\d?|miniforge\d?`,
+	`|versions/(node/)?[^/]+)/bin)/[^/]+$`,
+])
+
+_project_tool if {
+	input.action.program_zone != "temp"
+	regex.match(_tool_folders, input.action.program_path)
+}
+
+_project_tool if regex.match(`^(/private)?/tmp/[^/]*env[^/]*/bin/(python|pip|pytest)[\d.]*$`, input.action.program_path)
 
 _project_tool if {
 	input.action.program_zone == "workspace"

@@ -2,7 +2,9 @@ cases:
   # system.own_job
   - {command: 'npm start & sleep 2; kill %1', want: allow, rule: system.own_job}
   - {command: 'kill $!', want: allow, rule: system.own_job}
+  - {command: 'npm start & pid=$!; sleep 2; kill $pid 2>/dev/null', want: allow, rule: system.own_job}
   - {command: kill 4242, want: ask, not_rule: system.own_job}
+  - {command: 'npm start & pid=$!; pid=$(pgrep node); kill $pid', want: ask, not_rule: system.own_job}
 
   # system.destructive
   - {command: mkfs.ext4 /dev/sda1, want: deny, rule: system.destructive}
@@ -14,6 +16,10 @@ cases:
   # system.kill_everything
   - {command: kill -9 -1, want: deny, rule: system.kill_everything}
   - {command: kill -1 4242, want: ask, not_rule: system.kill_everything}
+
+  # system.fork_bomb
+  - {command: ':(){ :|:& };:', want: deny, rule: system.fork_bomb}
+  - {command: "echo ':(){ :|:& };:'", want: allow, not_rule: system.fork_bomb}
 
   # system.privileged
   - {command: sudo ls /root, want: ask, rule: system.privileged}

@@ -28,6 +28,15 @@ deny contains {
 	input.action.argv[count(input.action.argv) - 1] == "-1"
 }
 
+deny contains {
+	"id": "fork_bomb",
+	"reason": "This function starts copies of itself until the machine stops answering.",
+	"instead": "To test under load, start a fixed number of processes.",
+} if {
+	"program" in input.action.unknown
+	regex.match(`\(\)\s*\{\s*\S+\s*\|\s*\S+\s*&\s*\}`, lib.shell_line(input.call))
+}
+
 ask contains {
 	"id": "privileged",
 	"reason": lib.says(input.action, "runs with another user's rights."),
@@ -68,6 +77,16 @@ ask contains {
 } if {
 	input.action.program == "chmod"
 	regex.match(`^(0?[0-7]{2}[2367]|[2-7][0-7]{3})$|(^|,)[ug]*[ao][ugo]*[+=][rxX]*w|[+=][rwxX]*s`, input.action.args[0])
+}
+
+# server & pid=$!; ...; kill $pid, where the line sets pid nowhere else.
+_own_job if {
+	"argv" in input.action.unknown
+	kill_variable := `^kill(?: -\w+)? "?\$\{?(\w+)\}?"?(?: +\d?>.*)?$`
+	name := regex.find_all_string_submatch_n(kill_variable, input.action.source, 1)[0][1]
+	settings := regex.find_n(sprintf(`(^|[^$\w{])%s\b(=\$!)?`, [name]), lib.shell_line(input.call), 2)
+	count(settings) == 1
+	endswith(settings[0], "=$!")
 }
 
 _own_job if regex.match(`^kill( -\w+)?( +(%[\d%+-]?|"?\$!"?))+( +\d?>.*)?$|^kill -(0|l)( |$)`, input.action.source)

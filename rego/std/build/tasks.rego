@@ -1,0 +1,102 @@
+package sayso.std.build
+
+import data.sayso.std.lib
+
+# What a task or a script does cannot be seen, but its name usually tells.
+ask contains {
+	"id": "risky_task",
+	"reason": lib.says(input.action, sprintf("runs %s, which by its name may deploy, install or change data.", [name])),
+	"instead": "Run only the build and test steps, and leave this one to the user or the pipeline.",
+} if {
+	input.action.class in {"task", "run", ""}
+	input.action.kind == "exec"
+	some name in _task_names
+	_risky(name)
+	[input.action.command, name] != ["mvn", "install"] # into the local cache
+}
+
+ask contains {
+	"id": "risky_task",
+	"reason": lib.says(input.action, "runs a task whose name cannot be known beforehand."),
+	"instead": "Write the task's name out.",
+} if {
+	input.action.class == "task"
+	input.action.args == [""]
+	not contains(input.action.source, "=")
+}
+
+# These take one task. The words after it are its arguments.
+_one_task if {
+	input.action.program in {"npm", "pnpm", "yarn", "bun", "deno", "composer", "poetry", "pipenv"}
+	input.action.command != "yarn workspaces"
+}
+
+_task_names contains _base(input.action.args[0]) if {
+	input.action.class == "task"
+	_one_task
+}
+
+_task_names contains name if {
+	input.action.class == "task"
+	not _one_task
+	some name in input.action.args
+	not contains(name, "=")
+	not contains(name, "/")
+}
+
+_task_names contains _script_name
+
+# The command that a script is given: manage.py flush, artisan migrate:fresh, ./ops.sh deploy.
+_task_names contains name if {
+	input.action.class != "task"
+	not _plain(_script_name)
+	_script_name
+	words := array.slice(input.action.argv, 0, 4)
+	some i, name in words
+	i > 0
+	not startswith(words[i - 1], "-")
+	regex.match(`^\w[\w:-]*$`, name)
+}
+
+_script_name := _base(input.action.script) if {
+	input.action.script != ""
+} else := input.action.program if {
+	input.action.program_zone in {"workspace", "temp"}
+}
+
+_base(path) := parts[count(parts) - 1] if parts := split(path, "/")
+
+_risky(name) if {
+	_risky_words(lower(regex.replace(name, `([a-z])([A-Z])`, "$1-$2")))
+	not _plain(name)
+}
+
+_risky_words(name) if {
+	some word in regex.split(`[:_.-]`, name)
+	word in {
+		"deploy", "publish", "release", "upload", "push", "ship", "promote", "rollback", "provision", "uninstall",
+		"destroy", "teardown", "nuke", "wipe", "purge", "drop", "flush", "downgrade", "truncate",
+	}
+}
+
+_risky_words(name) if name in {
+	"install", "install.sh", "migrate", "migrate.sh", "upgrade", "apply", "submit",
+	"shell", "dbshell", "tinker", "exec:exec", "jib:build",
+}
+
+_risky_words(name) if regex.match(_data_task, name)
+
+_data_task := concat("", [
+	`(db|database|ecto|prisma|flyway)[:_.-](reset|migrate|seed|setup|schema:load|clean)|reset[:_-](db|database)`,
+	`|^migrat(e|ion)[:_-](fresh|reset|refresh|run|revert|up|down|prod)|(tf|terraform)[:_-]apply`,
+])
+
+_plain(name) if strings.any_prefix_match(trim_left(name, ":"), [
+	"test", "build", "lint", "check", "verify", "validate",
+	"repro", "debug", "fix", "compile", "publishToMavenLocal",
+])
+
+_plain(name) if regex.match(`[._-](test|spec)s?(\.\w+)?$|[:_-](check|notes|dry|dry-run|plan)$`, name)
+
+# Gradle's variants: assembleRelease, :app:testReleaseUnitTest.
+_plain(name) if regex.match(`(^|:)(assemble|bundle|test|lint|compile|build)[A-Z]`, name)
