@@ -227,7 +227,10 @@ programs:
 
   # Swift and Apple platforms
   swiftc swiftlint swiftformat swift-format xcodegen xcpretty xcbeautify: build
-  xcodebuild: task
+  xcodebuild:
+    class: task
+    style: single exact
+    flags: {"*": switch, -configuration -scheme -target -project -workspace -destination -sdk: value}
   xcrun:
     class: wrapper
     style: single exact ordered

@@ -15,6 +15,7 @@ cases:
   - {command: "psql -c 'DROP DATABASE shop'", want: deny, rule: databases.drop_database}
   - {command: "mysql <<'T'\ndrop   database shop;\nT", want: deny, rule: databases.drop_database}
   - {command: redis-cli flushall, want: deny, rule: databases.drop_database}
+  - {tool: mcp__postgres__query, arguments: {sql: drop database shop}, want: deny, rule: databases.drop_database}
   - {command: "mongosh shop --eval 'db.dropDatabase()'", want: deny, rule: databases.drop_database}
   - {command: "psql -c 'DROP TABLE scratch'", want: ask, not_rule: databases.drop_database}
 

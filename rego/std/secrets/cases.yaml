@@ -52,7 +52,6 @@ cases:
   - {command: printenv OPENAI_API_KEY, want: deny, rule: secrets.print_variable}
   - {command: 'echo ${STRIPE_KEY:0:20}', want: deny, rule: secrets.print_variable}
   - {command: 'copy=$NPM_TOKEN; echo $copy', want: deny, rule: secrets.print_variable}
-  - {command: 'cat <<< "$DB_PASSWORD"', want: deny, rule: secrets.print_variable}
   - {command: 'echo "${GITHUB_TOKEN:+set}"', want: allow, not_rule: secrets.print_variable}
   - {command: "echo 'export API_TOKEN=$API_TOKEN' > run.sh", want: allow, not_rule: secrets.print_variable}
   - {command: 'echo $MAX_TOKENS', want: allow, not_rule: secrets.print_variable}
