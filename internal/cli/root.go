@@ -12,6 +12,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/approvalscmd"
 	"github.com/sayso-gate/sayso/internal/cli/console"
 	"github.com/sayso-gate/sayso/internal/cli/decisionscmd"
+	"github.com/sayso-gate/sayso/internal/cli/democmd"
 	"github.com/sayso-gate/sayso/internal/cli/evalcmd"
 	"github.com/sayso-gate/sayso/internal/cli/grantscmd"
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
@@ -47,6 +48,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	cmd.AddCommand(servecmd.Command(), tokencmd.Command())
 	cmd.AddCommand(approvalscmd.Command())
 	cmd.AddCommand(decisionscmd.Command())
+	cmd.AddCommand(democmd.Command())
 	cmd.AddCommand(grantscmd.Command())
 	cmd.AddCommand(storecmd.Command())
 	cmd.AddCommand(logincmd.Login(), logincmd.Logout(), logincmd.Open())

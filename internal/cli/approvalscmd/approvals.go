@@ -19,7 +19,7 @@ func Command() *cobra.Command {
 		Short: "See and answer the calls that wait for a person",
 		Long: `See and answer the calls that wait for a person. It takes an approver's token.
 
-Wherever an ID is asked for, a unique beginning of it will do.`,
+Wherever an ID is asked for, its first 8 or last 4 characters will do, if they are unique.`,
 		Example: `  sayso approvals inbox
   sayso approvals list
   sayso approvals reject ID --reason "Use the staging database."`,
@@ -49,7 +49,7 @@ func eachOpen(ctx context.Context, client saysov1.ApprovalServiceClient, visit f
 	}
 }
 
-// find returns the approval with that id, or the open one whose id begins so.
+// find returns the approval with that id, or the open one whose id begins or ends so.
 func find(ctx context.Context, client saysov1.ApprovalServiceClient, id string) (*saysov1.Approval, error) {
 	reply, missing := client.Get(ctx, &saysov1.ApprovalServiceGetRequest{Id: id})
 	if code := status.Code(missing); code != codes.NotFound && code != codes.InvalidArgument {

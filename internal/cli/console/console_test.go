@@ -78,8 +78,11 @@ func TestAStoredTokenGoesOnlyToItsServer(t *testing.T) {
 }
 
 func TestComplete(t *testing.T) {
-	ids := []string{"abcd1x", "abcd2x", "zyxw00"}
-	for prefix, want := range map[string]string{"ABCD1": "abcd1x", "zyxw": "zyxw00", "none": "", "abcd": "error", "z": "error", "": "error"} {
+	ids := []string{"abcdefgh1-wxyz", "abcdefgh2-0000", "zzzzzzzz3-1111"}
+	for prefix, want := range map[string]string{
+		"ABCDEFGH1": ids[0], "0000": ids[1], "zzzzzzzz": ids[2], "none": "",
+		"abcdefgh": "error", "zzzz": "error", "xyz": "error", "": "error",
+	} {
 		got, err := console.Complete(prefix, ids)
 		if err != nil {
 			got = "error"

@@ -17,7 +17,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/view"
 )
 
-// recent is how many of the newest decisions the beginning of an id is looked for in.
+// recent is how many of the newest decisions part of an id is looked for in.
 const recent = 1000
 
 func listCommand(server *console.Connection) *cobra.Command {
@@ -83,7 +83,7 @@ func showCommand(server *console.Connection) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "show [ID]",
 		Short:   "Show one decision in full; with no ID, the newest",
-		Long:    "Show one decision in full; with no ID, the newest. For a recent one, a unique beginning of its ID will do.",
+		Long:    "Show one decision in full; with no ID, the newest. For a recent one, a unique beginning or end of its ID will do.",
 		Example: "  sayso decisions show\n  sayso decisions show ID --json",
 		Args:    cobra.MaximumNArgs(1),
 	}
