@@ -77,7 +77,7 @@ type Config struct {
 	RateLimit float64
 	// RateBurst is how many of them may come at once. Zero means twice RateLimit.
 	RateBurst int
-	// MaxInFlight bounds the bytes of the requests over 64 KiB that are in progress. Zero means 64 MiB.
+	// MaxInFlight bounds the bytes of the requests over 64 KiB that are in progress. Zero means 32 MiB.
 	MaxInFlight int64
 	// DrainDelay is how long a stopping server fails readiness but still serves, so that a load balancer can notice.
 	DrainDelay time.Duration
@@ -134,7 +134,7 @@ func (c Config) complete() (Config, error) {
 	c.GRPCAddr = cmp.Or(c.GRPCAddr, DefaultGRPCAddr)
 	c.HTTPAddr = cmp.Or(c.HTTPAddr, DefaultHTTPAddr)
 	c.RateBurst = cmp.Or(c.RateBurst, int(math.Ceil(2*c.RateLimit)))
-	c.MaxInFlight = cmp.Or(c.MaxInFlight, 64<<20)
+	c.MaxInFlight = cmp.Or(c.MaxInFlight, 32<<20)
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	if c.RedisURL != "" {
 		c.RetentionBytes = cmp.Or(c.RetentionBytes, decision.DefaultRedisMaxBytes)

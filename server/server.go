@@ -61,7 +61,7 @@ type Server struct {
 	storeUp, stopping atomic.Bool
 }
 
-// New loads the policy, opens the store and both ports, and returns a server that has not answered anybody yet.
+// New opens the store and both ports, loads the policy, and returns a server that has not answered anybody yet.
 // ctx bounds only that. Call [Server.Serve] once, which also releases what New took.
 func New(ctx context.Context, cfg Config) (*Server, error) {
 	cfg, err := cfg.complete()
@@ -76,9 +76,6 @@ func New(ctx context.Context, cfg Config) (*Server, error) {
 }
 
 func (s *Server) open(ctx context.Context) (err error) {
-	if s.policy, err = reload.Load(s.cfg.Policy, s.cfg.Mode, s.cfg.Logger); err != nil {
-		return err
-	}
 	if s.store, err = openStore(ctx, s.cfg); err != nil {
 		return err
 	}
@@ -86,6 +83,9 @@ func (s *Server) open(ctx context.Context) (err error) {
 		return err
 	}
 	if err := s.listen(ctx); err != nil {
+		return err
+	}
+	if s.policy, err = reload.Load(s.cfg.Policy, s.cfg.Mode, s.cfg.Logger); err != nil {
 		return err
 	}
 	return s.assemble()

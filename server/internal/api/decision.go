@@ -45,15 +45,22 @@ func visibleTo(token *saysov1.Token) decision.Visible {
 		return nil
 	}
 	person, groups := ident.Person(token.GetCaller()), token.GetCaller().GetGroups()
-	near := func(c *saysov1.Caller) bool {
-		return c.GetUser() == "" || c.GetUser() == person ||
-			slices.ContainsFunc(c.GetGroups(), func(g string) bool { return slices.Contains(groups, g) })
+	peer := func(c *saysov1.Caller) bool {
+		return slices.ContainsFunc(c.GetGroups(), func(g string) bool { return slices.Contains(groups, g) })
+	}
+	near := func(agent *saysov1.Caller) bool {
+		return agent.GetUser() == "" || agent.GetUser() == person || peer(agent)
 	}
 	theirs := func(a *saysov1.Answer) bool { return ident.Person(a.GetBy()) == person }
 	return func(r *saysov1.Record) bool {
-		if d := r.GetDecision(); d != nil {
+		switch d, e := r.GetDecision(), r.GetEvent(); {
+		case d != nil:
 			return near(d.GetCaller()) || slices.ContainsFunc(d.GetAnswers(), theirs)
+		case e.GetKind() == saysov1.EventKind_EVENT_KIND_PAUSE || e.GetKind() == saysov1.EventKind_EVENT_KIND_GRANT:
+			// The caller is a person here, and a person with no user is not everybody's.
+			return ident.Person(e.GetCaller()) == person || peer(e.GetCaller())
+		default:
+			return near(e.GetCaller())
 		}
-		return near(r.GetEvent().GetCaller())
 	}
 }

@@ -30,17 +30,22 @@ type reservedKey struct{}
 type jsonAPI struct {
 	api        *API
 	transcoder *vanguard.Transcoder
-	guards     map[string]*guard
+	methods    map[string]jsonMethod // by path
+}
+
+type jsonMethod struct {
+	*guard
+	watch bool
 }
 
 func newJSONAPI(a *API, server *grpc.Server) (*jsonAPI, error) {
-	j := &jsonAPI{api: a, guards: map[string]*guard{}}
+	j := &jsonAPI{api: a, methods: map[string]jsonMethod{}}
 	var services []*vanguard.Service
 	for name, info := range server.GetServiceInfo() {
 		services = append(services, vanguard.NewService(name, server))
 		for _, m := range info.Methods {
 			g := a.guard(name, m.Name)
-			j.guards[g.method] = g
+			j.methods[g.method] = jsonMethod{g, m.IsServerStream}
 		}
 	}
 	var err error
@@ -60,8 +65,8 @@ func newJSONAPI(a *API, server *grpc.Server) (*jsonAPI, error) {
 func IsMethod(path string) bool { return strings.HasPrefix(path, servicePrefix) }
 
 func (j *jsonAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	g := j.guards[r.URL.Path]
-	if g == nil {
+	g, ok := j.methods[r.URL.Path]
+	if !ok {
 		WriteError(w, fault.NotFound.Errorf("there is no such method: paths look like /sayso.v1.GateService/CheckCall"))
 		return
 	}
@@ -80,7 +85,7 @@ func (j *jsonAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // admit reads the request's body into memory, if its token and size allow. The transcoder would read anybody's.
-func (j *jsonAPI) admit(g *guard, w http.ResponseWriter, r *http.Request) (share int64, err error) {
+func (j *jsonAPI) admit(g jsonMethod, w http.ResponseWriter, r *http.Request) (share int64, err error) {
 	token, err := j.api.cfg.Tokens.Authenticate(r.Context(), auth.Bearer(r.Header.Get("Authorization")))
 	if err != nil {
 		return 0, err
@@ -88,7 +93,7 @@ func (j *jsonAPI) admit(g *guard, w http.ResponseWriter, r *http.Request) (share
 	if err := g.access.permit(g.method, token); err != nil {
 		return 0, err
 	}
-	if err := checkHeaders(r); err != nil {
+	if err := checkHeaders(r, g.watch); err != nil {
 		return 0, err
 	}
 	control := http.NewResponseController(w)
@@ -99,28 +104,27 @@ func (j *jsonAPI) admit(g *guard, w http.ResponseWriter, r *http.Request) (share
 	if err != nil {
 		return share, err
 	}
-	if len(body) == 0 && strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+	if g.watch && !isEnvelope(body) {
+		return share, fault.Invalid.Errorf("the body of a watch is a zero byte, the message's length in four bytes, and the message")
+	}
+	if len(body) == 0 && r.Header.Get("Content-Type") == "application/json" {
 		body = []byte("{}")
 	}
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	if err := checkEnvelope(r, body); err != nil {
-		return share, err
-	}
 	return share, control.SetReadDeadline(time.Time{})
 }
 
-func checkHeaders(r *http.Request) error {
+func checkHeaders(r *http.Request, watch bool) error {
+	family := "application/"
+	if watch {
+		family = "application/connect+"
+	}
 	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
 	mediaType = strings.ToLower(strings.TrimSpace(mediaType))
-	switch mediaType {
-	case "application/json", "application/proto", "application/connect+json", "application/connect+proto":
-		r.Header.Set("Content-Type", mediaType)
-	default:
-		return fault.Invalid.Errorf("send a POST with Content-Type: application/json, or application/connect+json for a watch; gRPC has a port of its own")
+	if r.Method != http.MethodPost || mediaType != family+"json" && mediaType != family+"proto" {
+		return fault.Invalid.Errorf("this method takes a POST with Content-Type: %sjson (gRPC has a port of its own)", family)
 	}
-	if r.Method != http.MethodPost {
-		return fault.Invalid.Errorf("every method of the API takes a POST")
-	}
+	r.Header.Set("Content-Type", mediaType)
 	for _, name := range []string{"Content-Encoding", "Connect-Content-Encoding"} {
 		if encoding := r.Header.Get(name); encoding != "" && encoding != "identity" {
 			return errCompressed
@@ -129,15 +133,9 @@ func checkHeaders(r *http.Request) error {
 	return nil
 }
 
-// checkEnvelope refuses a watch whose one message claims another length than it has, before room is made for it.
-func checkEnvelope(r *http.Request, body []byte) error {
-	if !strings.HasPrefix(r.Header.Get("Content-Type"), "application/connect+") {
-		return nil
-	}
-	if len(body) < 5 || body[0] != 0 || int(binary.BigEndian.Uint32(body[1:])) != len(body)-5 {
-		return fault.Invalid.Errorf("the body of a watch is a zero byte, the message's length in four bytes, and the message")
-	}
-	return nil
+// isEnvelope reports whether body is one plain message of the length that it claims, for which the transcoder makes room.
+func isEnvelope(body []byte) bool {
+	return len(body) >= 5 && body[0] == 0 && int64(binary.BigEndian.Uint32(body[1:])) == int64(len(body)-5)
 }
 
 func (j *jsonAPI) readBody(r *http.Request) (body []byte, share int64, err error) {

@@ -64,6 +64,8 @@ func accessTo(method string) access {
 		saysov1.DecisionService_Get_FullMethodName,
 		saysov1.DecisionService_Watch_FullMethodName,
 		saysov1.DecisionService_Stats_FullMethodName,
+		saysov1.DecisionService_Report_FullMethodName,
+		saysov1.PolicyService_Suggest_FullMethodName,
 		saysov1.PolicyService_Get_FullMethodName,
 		saysov1.PolicyService_Explain_FullMethodName,
 		saysov1.TokenService_CreateSignIn_FullMethodName:
@@ -88,6 +90,6 @@ func (a access) permit(method string, token *saysov1.Token) error {
 	for _, role := range a.roles {
 		names = append(names, auth.RoleName(role))
 	}
-	return fault.Forbidden.Errorf("this token has the role %s, and %s takes %s",
-		auth.RoleName(token.GetRole()), method[strings.LastIndex(method, ".")+1:], strings.Join(names, " or "))
+	return fault.Forbidden.Errorf("this token has the role %s, and %s is for: %s",
+		auth.RoleName(token.GetRole()), method[strings.LastIndex(method, ".")+1:], strings.Join(names, ", "))
 }

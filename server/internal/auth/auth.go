@@ -82,7 +82,8 @@ func (t *Tokens) Authenticate(ctx context.Context, secret string) (*saysov1.Toke
 	if secret == "" {
 		return nil, errMissing
 	}
-	hash := sha256.Sum256([]byte(secret))
+	var buf [128]byte // keeps the copy off the heap
+	hash := sha256.Sum256(append(buf[:0], secret...))
 	if t.admin != nil && subtle.ConstantTimeCompare(hash[:], t.admin.Hash) == 1 {
 		return t.admin.token, nil
 	}
