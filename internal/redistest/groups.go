@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,10 +27,8 @@ func StartSentinel(tb testing.TB, args ...string) *Sentinel {
 	g.Nodes[1].Do("replicaof", host, port)
 	g.Nodes[1].Do("config", "rewrite")
 	testenv.Eventually(tb, "the replica to sync", func() bool { return g.Nodes[1].Info("master_link_status") == "up" })
-	g.Sentinel = start(tb, fmt.Sprintf(`sentinel monitor main %s %s 1
-sentinel down-after-milliseconds main 1000
-sentinel failover-timeout main 3000
-`, host, port), "--sentinel")
+	// The Sentinel is slow to give up on a master by itself, so that a busy machine causes no failover.
+	g.Sentinel = start(tb, fmt.Sprintf("sentinel monitor main %s %s 1\nsentinel down-after-milliseconds main 120000\n", host, port), "--sentinel")
 	g.URL = "redis+sentinel://" + g.Sentinel.Addr + "/main"
 	g.Settle()
 	return g
@@ -49,18 +48,37 @@ func (g *Sentinel) Roles() (master, replica *Server) {
 func (g *Sentinel) Settle() {
 	g.Sentinel.tb.Helper()
 	testenv.Eventually(g.Sentinel.tb, "the Sentinel to see a sound replica", func() bool {
-		master, replica := g.Roles()
-		seen := fmt.Sprint(g.Sentinel.Do("sentinel", "replicas", "main"))
-		return master.Info("role") == "master" && replica.Info("master_link_status") == "up" && strings.Contains(seen, "flags slave link") &&
-			!strings.Contains(seen, "runid  flags") && strings.Contains(fmt.Sprint(g.Sentinel.Do("sentinel", "master", "main")), "flags master link")
+		_, replica := g.Roles()
+		return replica.Info("master_link_status") == "up" && g.flags("replicas") == "slave" && g.flags("masters") == "master"
 	})
 }
 
-// Failover kills the master, waits until the replica is promoted, and brings the old master back as its replica.
+// flags returns what the Sentinel thinks of its one master or replica, once it has heard from it.
+func (g *Sentinel) flags(kind string) string {
+	args := []any{"sentinel", kind}
+	if kind == "replicas" {
+		args = append(args, "main")
+	}
+	fields := map[any]any{}
+	for _, instance := range g.Sentinel.Do(args...).([]any) {
+		for pair := range slices.Chunk(instance.([]any), 2) {
+			fields[pair[0]] = pair[1]
+		}
+	}
+	if fields["runid"] == "" {
+		return ""
+	}
+	return fmt.Sprint(fields["flags"])
+}
+
+// Failover kills the master if it is running, has the Sentinel promote the replica, and brings the old master back as its replica.
 func (g *Sentinel) Failover() {
 	g.Sentinel.tb.Helper()
 	master, replica := g.Roles()
 	master.Kill()
+	testenv.Eventually(g.Sentinel.tb, "the Sentinel to start a failover", func() bool {
+		return g.Sentinel.Client.Do(context.Background(), "sentinel", "failover", "main").Err() == nil
+	})
 	testenv.Eventually(g.Sentinel.tb, "the replica's promotion", func() bool {
 		now, _ := g.Roles()
 		return now == replica

@@ -7,6 +7,7 @@ package redis
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -195,7 +196,8 @@ func (s *Store) attempt(ctx context.Context, commands func(context.Context, *gor
 func passing(err error) bool {
 	refusal, ok := errors.AsType[goredis.Error](err)
 	if !ok {
-		return true
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		return !untrusted
 	}
 	code, _, _ := strings.Cut(refusal.Error(), " ")
 	return goredis.IsReadOnlyError(err) ||

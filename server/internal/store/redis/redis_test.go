@@ -21,7 +21,10 @@ import (
 var prefixes atomic.Int64
 
 // fresh returns the URL of an empty store on a server. Its timeout suits a busy machine.
-func fresh(url string) string { return fmt.Sprintf("%s?prefix=p%d&timeout=1m", url, prefixes.Add(1)) }
+func fresh(url string) string {
+	address, options, _ := strings.Cut(url, "?")
+	return fmt.Sprintf("%s?prefix=p%d&timeout=1m&%s", address, prefixes.Add(1), options)
+}
 
 func open(tb testing.TB, cfg redis.Config) *redis.Store {
 	tb.Helper()

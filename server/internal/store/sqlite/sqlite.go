@@ -56,12 +56,12 @@ type Store struct {
 	changes   changes
 	forgotten int64 // the receipts before this stamp have been deleted
 
-	mu       sync.RWMutex
-	versions map[string]int64
-	receipts receipts
-	streams  map[store.Stream]*stream
-	failure  error // why the last commit failed, if it did
-	failedAt time.Time
+	mu        sync.RWMutex
+	versions  map[string]int64
+	receipts  receipts
+	streams   map[store.Stream]*stream
+	failure   error     // why the last commit failed, if it did
+	committed time.Time // when it was tried
 }
 
 // stream is the mirror of one stream.
@@ -154,13 +154,18 @@ func (s *Store) release() error {
 // Now implements [store.Store].
 func (s *Store) Now() time.Time { return time.Now() }
 
-// Ping implements [store.Store].
+// Ping implements [store.Store]. It goes by the last commit while that is recent, so that an idle server leaves the
+// disk alone, and because a tiny write may fit on a full disk where real ones do not.
 func (s *Store) Ping(ctx context.Context) error {
-	// On a full disk a tiny write may fit where real ones do not.
+	select {
+	case <-s.closed:
+		return store.ErrClosed
+	default:
+	}
 	s.mu.RLock()
-	failure, failedAt := s.failure, s.failedAt
+	failure, age := s.failure, time.Since(s.committed)
 	s.mu.RUnlock()
-	if failure != nil && time.Since(failedAt) < 5*time.Second {
+	if age < 5*time.Second || failure == nil && age < 5*time.Minute {
 		return failure
 	}
 	_, err := s.Write(ctx, store.Write{})

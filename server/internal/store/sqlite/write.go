@@ -29,7 +29,8 @@ func (s *Store) commit(jobs []*batch.Job) error {
 	defer s.writing.Unlock()
 	c := &s.changes
 	c.reset()
-	s.stamp = max(s.stamp, time.Now().UnixMicro())
+	now := time.Now()
+	s.stamp = max(s.stamp, now.UnixMicro())
 	s.writer.exec("BEGIN IMMEDIATE")
 	for _, job := range jobs {
 		job.Receipt, job.Err = s.apply(job.Write)
@@ -56,8 +57,8 @@ func (s *Store) commit(jobs []*batch.Job) error {
 		s.mu.Lock()
 	}
 	defer s.mu.Unlock()
-	if err != nil {
-		s.failure, s.failedAt = fmt.Errorf("writing to the embedded store: %w", err), time.Now()
+	if s.committed = now; err != nil {
+		s.failure = fmt.Errorf("writing to the embedded store: %w", err)
 		return s.failure
 	}
 	s.publish()
