@@ -124,6 +124,7 @@ func TestAnswers(t *testing.T) {
 		b.click(".answers button", "Approve and grant")
 		first.expect(t, allow, "")
 		second.expect(t, allow, "")
+		b.until(`document.title === "sayso"`)
 
 		b.visit("grants")
 		b.see("td", pattern)

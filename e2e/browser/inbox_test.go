@@ -105,6 +105,32 @@ func TestHiddenTab(t *testing.T) {
 	b.card("frobnicate second")
 }
 
+func TestLinksAndPhone(t *testing.T) {
+	w := newWorld(t)
+	w.check(t, scale(`{"service":"first"}`))
+	linked := w.check(t, scale(`{"service":"linked"}`)).GetApprovalId()
+	b := w.signIn(t, w.approver)
+	b.visit("inbox?id=" + linked)
+	b.until(`document.querySelector(".card")?.dataset.id === %s`, linked)
+
+	b.visit("inbox?id=unknown")
+	b.see(".toast", "unknown")
+	if b.count(".card") > 0 {
+		t.Error("another card stands in for the one that the link names")
+	}
+
+	// The list covers the card, so no key answers it.
+	run(b, chromedp.EmulateViewport(375, 740))
+	b.visit("inbox")
+	b.see(".inbox[data-armed] .row", "first")
+	b.press("a")
+	b.click(".row", "first")
+	b.card("first")
+	eval[chromedp.Void](b, `history.back()`)
+	b.see(".row", "linked")
+	w.pending(t, 2)
+}
+
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><a href="javascript:window.ran=1">x</a>`
 	w := newWorld(t)

@@ -2,7 +2,12 @@
 
 /** @typedef {Record<string, string | undefined>} Params */
 
+/** The fragment that the page on screen stands for. */
+let shown = "";
+
+/** Reads the address, for the page that is about to be shown. */
 export function route() {
+shown = location.hash;
   const [, name = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
   return { name, params: new URLSearchParams(query) };
 }
@@ -22,8 +27,9 @@ export function link(page, params = {}) {
  * @param {Params} params
  */
 export function remember(page, params) {
-  try {
-    history.replaceState(null, "", link(page, params));
+  // The person has followed a link, and its event is still on the way.
+if (location.hash !== shown) return;
+try { history.replaceState(null, "", link(page, params)); shown = location.hash;
   } catch {
     // Safari throws when this is done too often, as with a key held down. The address then lags behind.
   }

@@ -9,11 +9,12 @@ export const toasts = h("div", { class: "toasts", role: "status" });
 /**
  * @param {string} text
  * @param {"allow" | "deny"} tone
+ * @param {boolean} brief It only confirms something, so it takes one line and goes soon.
  */
-export function toast(text, tone = "allow") {
-  const element = h("div", `toast ${tone}`, icon(tone), h("span", "", text));
+export function toast(text, tone = "allow", brief = tone === "allow") {
+const element = h("div", `toast ${tone}`, icon(tone), h("span", brief ? "clip" : "", text));
   toasts.replaceChildren(element);
-  setTimeout(() => element.remove(), tone === "deny" ? 8000 : 3000);
+  setTimeout(() => element.remove(), brief ? 3000 : 8000);
 }
 
 /**

@@ -250,13 +250,13 @@ export class AnswerBar {
         revision,
         channel: CHANNEL,
       });
-      const verb = answer.resolution === "RESOLUTION_REJECT" ? "Rejected" : "Approved";
+      const rejected = answer.resolution === "RESOLUTION_REJECT";
       const others = alsoSettled.length > 0 ? `, with ${plural(alsoSettled.length, "other call")}` : "";
       this.#desk.approvals.put(approval);
       if (this.element.isConnected) this.#close();
       // One that still waits for others stays in front, to show how far it has come.
       if (approval && isOpen(approval)) return;
-      toast(`${verb}${others}: ${title}`);
+      toast(`${rejected ? "Rejected" : "Approved"}${others}: ${title}`, rejected ? "deny" : "allow", true);
       this.#desk.answered(id, alsoSettled);
     } catch (error) {
       if (this.element.isConnected) fill(this.#message, notice("deny", explain(error)));

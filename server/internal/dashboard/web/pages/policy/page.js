@@ -46,7 +46,7 @@ export function policyPage({ params, signal }) {
   rules.load();
 
   // An author who saves a file sees the outcome here. A failed look is simply followed by the next.
-  every(5, signal, async () => {
+  every(3, signal, async () => {
     const policy = await call("PolicyService/Get", {}, signal).catch(() => shown);
     if (policy.revision !== shown.revision) {
       rules.load();
