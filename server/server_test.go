@@ -134,7 +134,8 @@ func testMetricsAndTraces(t *testing.T, srv *servertest.Server, spans *tracetest
 		t.Errorf("the caller's trace holds %q", got)
 	}
 
-	resp := must(client.Get(srv.URL + "/metrics"))(t)
+	resp, err := client.Get(srv.URL + "/metrics")
+	check(t, err)
 	defer resp.Body.Close()
 	text := string(must(io.ReadAll(resp.Body))(t))
 	for _, want := range []string{`sayso_decisions_total{decided_by="rule",phase="call",verdict="deny"}`, `sayso_requests_total{code="OK",method="GateService/CheckCall"}`, "sayso_store_up 1"} {

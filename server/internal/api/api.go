@@ -100,7 +100,6 @@ func New(cfg Config) (*API, error) {
 		grpc.NumStreamWorkers(64),
 		grpc.StaticStreamWindowSize(2*smallRequest),
 		grpc.StaticConnWindowSize(4<<20),
-		grpc.SharedWriteBuffer(true),
 		// Calls wait for minutes in silence, so both sides ping.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 20 * time.Second}),
