@@ -89,7 +89,7 @@ func remedy(a *action.Action, hits []engine.Hit) string {
 
 // recognize returns a name for an action and narrow tests that match it, or none if too little is known.
 func recognize(a *action.Action) (name string, tests []string) {
-	test := func(field, value string) {
+	test := func(field string, value any) {
 		literal, _ := json.Marshal(value)
 		tests = append(tests, fmt.Sprintf("input.action.%s == %s", field, literal))
 	}
@@ -97,6 +97,13 @@ func recognize(a *action.Action) (name string, tests []string) {
 	switch {
 	case slices.Contains(a.Unknown, "arguments"):
 		return "", nil
+	case a.Exec != nil && strings.Contains(a.Exec.Name, " "):
+		test("command", a.Exec.Name)
+		if push := a.Exec.Push; push.Branches != nil && !slices.Contains(a.Unknown, "push") {
+			test("push.remote", push.Remote)
+			test("push.branches", push.Branches)
+		}
+		return a.Exec.Name, tests
 	case a.Exec != nil && a.Exec.Program != "":
 		test("program", a.Exec.Program)
 		if a.Exec.Subcommand != "" {
@@ -130,5 +137,11 @@ func identifier(words string) string {
 	if len(parts) == 0 {
 		return "mine"
 	}
+	seen := map[string]bool{}
+	parts = slices.DeleteFunc(parts, func(part string) bool {
+		repeated := seen[part]
+		seen[part] = true
+		return repeated
+	})
 	return strings.Join(parts[:min(len(parts), 8)], "_")
 }

@@ -108,8 +108,8 @@ func TestAskCarriesItsTerms(t *testing.T) {
 	if diff := cmp.Diff(want, j.Reasons); diff != "" {
 		t.Error(diff)
 	}
-	if !strings.HasPrefix(rule.Source, "ask contains {") || !strings.HasSuffix(rule.Source, "data.limits.refund\n}") {
-		t.Errorf("source: %q", rule.Source)
+	if rule.Reason != "A refund of …." || !strings.HasPrefix(rule.Source, "ask contains {") || !strings.HasSuffix(rule.Source, "data.limits.refund\n}") {
+		t.Errorf("listed as %+v", rule)
 	}
 }
 
@@ -236,7 +236,7 @@ func TestConcurrentCallsDoNotMix(t *testing.T) {
 }
 
 func TestExplainPrintsARemedyThatWorks(t *testing.T) {
-	calls := []policy.Input{shell("bad x --worse"), shell("mystery run; needs"), shell("rm /etc/x"), shell("curl https://example.com"), tool("mcp__a__b", "{}")}
+	calls := []policy.Input{shell("bad x --worse"), shell("mystery run; needs"), shell("git push origin topic"), shell("rm /etc/x"), shell("curl https://example.com"), tool("mcp__a__b", "{}")}
 	remedies := "package sayso.mine\n"
 	for _, in := range calls {
 		e := contract().Explain(t.Context(), in)
@@ -255,8 +255,10 @@ func TestExplainPrintsARemedyThatWorks(t *testing.T) {
 			t.Errorf("%s\nwith:\n%s", j.Message, remedies)
 		}
 	}
-	if j := relaxed.Judge(t.Context(), shell("bad y")); j.Verdict != policy.Deny {
-		t.Errorf("the remedy is too wide:\n%s", remedies)
+	for _, command := range []string{"bad y", "git push origin main"} {
+		if j := relaxed.Judge(t.Context(), shell(command)); j.Verdict == policy.Allow {
+			t.Errorf("the remedy also allows %s:\n%s", command, remedies)
+		}
 	}
 }
 

@@ -140,7 +140,7 @@ type Rule struct {
 	Set     string `json:"set"`
 	Pack    string `json:"pack"`
 	Shipped bool   `json:"shipped"`
-	// Reason and Instead are empty where the rule works them out for each call.
+	// Reason and Instead have "…" for each part that the rule works out from the call.
 	Reason  string `json:"reason,omitempty"`
 	Instead string `json:"instead,omitempty"`
 	File    string `json:"file"`
@@ -162,7 +162,7 @@ func (p *Policy) Rules() []Rule {
 
 func describe(r *engine.Rule) Rule {
 	return Rule{
-		ID: r.ID, Set: r.Set, Pack: r.Pack, Shipped: r.Shipped, Reason: r.Head.Reason, Instead: r.Head.Instead,
+		ID: r.ID, Set: r.Set, Pack: r.Pack, Shipped: r.Shipped, Reason: r.Reason, Instead: r.Instead,
 		File: r.File, Line: r.Line, Source: string(r.Compiled.Location.Text),
 	}
 }

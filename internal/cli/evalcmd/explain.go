@@ -42,7 +42,7 @@ func writeExplanation(out *strings.Builder, e *policy.Explanation) {
 		out.WriteString("\nThe model is told:\n\n" + indent(e.Message, "    "))
 	}
 	if remedies != nil {
-		out.WriteString("\nTo let this through, add to a package of your own, such as sayso.team:\n\n" + strings.Join(remedies, "\n\n") + "\n")
+		out.WriteString("\nTo let calls like this through, add to a package of your own, such as sayso.team.\nNarrow the tests with the fields above:\n\n" + strings.Join(remedies, "\n\n") + "\n")
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/sayso-gate/sayso/rego"
 )
 
-//go:embed starter
+//go:embed all:starter
 var embedded embed.FS
 
 // schemaFile is hidden from the policy's loader by its dot.

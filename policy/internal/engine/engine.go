@@ -37,6 +37,8 @@ type Rule struct {
 	File          string
 	Line          int
 	Shipped, Off  bool
+	// Reason and Instead are for listings, with gaps for what depends on the call.
+	Reason, Instead string
 	// Head is the part of the entry that is the same every time.
 	Head     *Entry
 	Compiled *ast.Rule

@@ -138,6 +138,7 @@ func (r *Rule) readHead(parsed *ast.Rule) (err error) {
 		return fmt.Errorf("the id %q may hold only letters, digits, _ and -", r.Head.id)
 	}
 	r.ID = r.Pack + "." + r.Head.id
+	r.Reason, r.Instead = sketchOf(head, "reason"), sketchOf(head, "instead")
 	return nil
 }
 
