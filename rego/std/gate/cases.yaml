@@ -44,7 +44,9 @@ cases:
   - {command: pkill sayso, want: deny, rule: gate.stop}
   - {command: systemctl --user stop sayso.service, want: deny, rule: gate.stop}
   - {command: "kill $(pgrep -f 'sayso serve')", want: deny, rule: gate.stop}
+  - {command: brew uninstall sayso, want: deny, rule: gate.stop}
   - {command: pgrep -l sayso, want: allow, not_rule: gate.stop}
+  - {command: pip install sayso, want: ask, not_rule: gate.stop}
   - {command: pkill node, want: ask, not_rule: gate.stop}
 
   # gate.unhooked_harness

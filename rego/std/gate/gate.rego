@@ -81,6 +81,7 @@ deny contains {
 } if {
 	input.action.class in {"process", "system", "container", "cluster", "teardown", "install", "database"}
 	regex.match(`(?i)(^|[^/\w])sayso($|[^/\w])`, input.action.source)
+	not _adds_package
 }
 
 deny contains {
@@ -108,6 +109,11 @@ ask contains {
 	input.action.kind in {"write", "delete"}
 	contains(_path, "/.")
 	regex.match(`/\.((mcp|claude|cursor/mcp|vscode/mcp)\.json$|(claude|cursor|gemini|codex)/hooks/)`, _path)
+}
+
+_adds_package if {
+	input.action.class == "install"
+	input.action.subcommand in {"install", "add", "i"}
 }
 
 _tell_user := "If a rule is in your way, tell the user which one and why. They can change it."

@@ -125,7 +125,6 @@ ask contains {
 rewrite_result contains {
 	"id": "mask",
 	"reason": sprintf("Secrets in this result were masked (%s).", [kinds]),
-	"instead": "Carry on without the values. If you need one, ask the user.",
 	"mask": true,
 } if {
 	input.result.secrets != []
