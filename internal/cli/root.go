@@ -56,5 +56,6 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	cmd.AddCommand(versionCommand())
 	cmd.AddCommand(evalcmd.Command())
 	cmd.AddCommand(policycmd.Command())
+	arrangeHelp(cmd)
 	return cmd
 }

@@ -31,7 +31,11 @@ type Config struct {
 func Run(ctx context.Context, config Config) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	gate, err := start(ctx)
+	person := "you"
+	if config.In == nil {
+		person = "the-script"
+	}
+	gate, err := start(ctx, person)
 	if err != nil {
 		return fmt.Errorf("starting the demo's server: %w", err)
 	}

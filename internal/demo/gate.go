@@ -23,9 +23,9 @@ type gate struct {
 	undo          []func() error
 }
 
-func start(ctx context.Context) (*gate, error) {
+func start(ctx context.Context, person string) (*gate, error) {
 	g := &gate{}
-	addr, admin, err := g.serve(ctx)
+	addr, admin, err := g.serve(ctx, person)
 	if err == nil {
 		err = g.signIn(ctx, addr, admin)
 	}
@@ -35,7 +35,7 @@ func start(ctx context.Context) (*gate, error) {
 	return g, nil
 }
 
-func (g *gate) serve(ctx context.Context) (addr, adminToken string, err error) {
+func (g *gate) serve(ctx context.Context, person string) (addr, adminToken string, err error) {
 	dir, err := os.MkdirTemp("", "sayso-demo-")
 	if err != nil {
 		return "", "", err
@@ -44,7 +44,7 @@ func (g *gate) serve(ctx context.Context) (addr, adminToken string, err error) {
 	config := server.Config{
 		GRPCAddr: "127.0.0.1:0", HTTPAddr: "127.0.0.1:0",
 		DataDir: filepath.Join(dir, "data"), Policy: filepath.Join(dir, "policy"),
-		AdminToken: server.NewAdminToken(), AdminUser: "you",
+		AdminToken: server.NewAdminToken(), AdminUser: person,
 		Logger: slog.New(slog.DiscardHandler),
 	}
 	if err := os.Mkdir(config.Policy, 0o700); err != nil {

@@ -153,6 +153,13 @@ func testSettledElsewhere(d *desk) {
 	d.expect(second, pending)
 	d.keys("\r")
 	d.shows("n: 2")
+
+	third := d.open(`{"n":3}`)
+	d.Update(Change{Gone: second})
+	d.read()
+	d.keys("a")
+	d.shows("gone from the server")
+	d.expect(third, pending)
 }
 
 func testReason(d *desk) {

@@ -16,8 +16,9 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case key == "ctrl+c" && m.mode == typingReason && !m.quitting:
 		// A hold cannot be undone, so the agent is spared the wait for it to run out.
-		m.quitting = true
-		return m.reject("")
+		if m.quitting = true; !m.sending {
+			return m.reject("")
+		}
 	case key == "ctrl+c":
 		return tea.Quit
 	case m.sending:

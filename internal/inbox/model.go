@@ -7,6 +7,7 @@ import (
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
+	"google.golang.org/protobuf/proto"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/internal/view"
@@ -104,7 +105,8 @@ func (m *model) apply(c Change) {
 			m.waiting = slices.Delete(m.waiting, at, at+1)
 		}
 		if m.current.GetId() == c.Gone {
-			m.show(nil)
+			m.current = proto.CloneOf(m.current)
+			m.current.State = saysov1.ApprovalState_APPROVAL_STATE_UNSPECIFIED
 		}
 	}
 	if m.current == nil && len(m.waiting) > 0 {

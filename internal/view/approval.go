@@ -21,6 +21,8 @@ func Open(a *saysov1.Approval) bool {
 func Status(a *saysov1.Approval) string {
 	given := answers(a.GetAnswers())
 	switch state := a.GetState(); {
+	case state == saysov1.ApprovalState_APPROVAL_STATE_UNSPECIFIED:
+		return "gone from the server"
 	case state == saysov1.ApprovalState_APPROVAL_STATE_HELD:
 		return "being rejected by " + Person(a.GetHeldBy())
 	case state == saysov1.ApprovalState_APPROVAL_STATE_PENDING && len(given) > 0:
