@@ -18,8 +18,8 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
 	"github.com/sayso-gate/sayso/internal/cli/policycmd"
 	"github.com/sayso-gate/sayso/internal/cli/servecmd"
-	"github.com/sayso-gate/sayso/internal/cli/storecmd"
 	"github.com/sayso-gate/sayso/internal/cli/setupcmd"
+	"github.com/sayso-gate/sayso/internal/cli/storecmd"
 	"github.com/sayso-gate/sayso/internal/cli/tokencmd"
 	"github.com/sayso-gate/sayso/internal/version"
 )
