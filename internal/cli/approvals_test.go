@@ -52,6 +52,19 @@ func TestApprovals(t *testing.T) {
 		}
 	})
 
+	f.test("a held result is replaced", func(f *fixture) {
+		check := func() sayso.Decision {
+			return f.agent.CheckResult(f.Context(), sayso.Call{SessionID: f.Name(), Tool: "read_mail"}, sayso.TextResult("Dear all"),
+				sayso.Options{Wait: sayso.NoWait, Seam: sayso.Seam{ReplaceResult: true, ShowReason: true}})
+		}
+		id := check().Detail.GetApprovalId()
+		f.holds(f.sayso(0, "approvals", "show", id), "Result of", "│ Dear all")
+		f.sayso(0, "approvals", "approve", id, "--result", "Nothing relevant.")
+		if d := check(); d.Verdict != sayso.Rewrite || d.Result.Text() != "Nothing relevant." {
+			f.Errorf("the agent got %v", d.Detail)
+		}
+	})
+
 	f.test("a grant holds until it is revoked", func(f *fixture) {
 		id := f.ask(`{"replicas":2}`)
 		f.sayso(2, "approvals", "approve", id, "--for", "ever")

@@ -16,6 +16,8 @@ import (
 const testRules = `package sayso.team
 
 ask contains {"id": "scale", "reason": "Scaling costs money."} if input.action.name == "scale"
+
+ask_result contains {"id": "inbox", "reason": "Mail is private."} if input.call.tool == "read_mail"
 `
 
 // A fixture is a real server, an agent that asks it, and a command line signed in as approver-1.

@@ -49,7 +49,7 @@ With --for, the same agent is not asked about the same call in this workspace ag
 	cmd.Flags().BoolVar(&f.edit, "edit", false, "change the arguments, or a held result, in $EDITOR first")
 	cmd.Flags().StringVar(&f.arguments, "arguments", "", "run with this `JSON` object in place of all the arguments; - reads standard input")
 	cmd.Flags().StringVar(&f.result, "result", "", "give the model this `text` in place of a held result")
-	cmd.Flags().StringVar(&f.lasting, "for", "once", "how `long` the yes holds: once, session, always, or a duration such as 30m, 8h or 7d")
+	cmd.Flags().StringVar(&f.lasting, "for", "once", "the `period` for which the yes holds: once, session, always, or a duration such as 30m, 8h or 7d")
 	cmd.Flags().BoolVar(&f.pattern, "pattern", false, "with --for, grant the wider pattern and not only this exact call")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the outcome as a JSON object")
 	cmd.MarkFlagsMutuallyExclusive("edit", "arguments", "result")
