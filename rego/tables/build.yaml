@@ -32,6 +32,7 @@ programs:
     commands:
       add migrate install update: install
       exec: {class: task, operands: value..., rest: command}
+  lerna: {commands: {version: publish}} # It pushes the tag.
   cmake:
     class: build
     style: exact
@@ -83,6 +84,11 @@ programs:
     flags: {"*": switch, -i: operands=read+write}
     operands: read...
   clang-tidy run-clang-tidy cppcheck cpplint include-what-you-use gcov lcov gcovr genhtml gprof llvm-cov llvm-profdata doxygen: build
+  ctags cscope gtags: {class: local, flags: {"*": switch, -f -o: write}}
+  perf:
+    commands:
+      list report annotate script diff: read_only
+      stat record: {class: wrapper, style: ordered, flags: {-g -d: switch, -e|--event -F -r: value, -o: write}, operands: command}
   mpirun|mpiexec:
     class: wrapper
     style: single exact ordered
@@ -117,7 +123,7 @@ programs:
   # Python
   pytest|py.test: {class: build, unknown: ok, flags: {"*": switch, -k -m -p -c -o -n -W: value, --basetemp: delete recursive, --junitxml: write}}
   unittest doctest nose2 nosetests behave robot trial py_compile compileall: build
-  mypy dmypy pyright basedpyright pyre pytype ty pyrefly flake8 pylint pyflakes pycodestyle pydocstyle bandit vulture radon: build
+  mypy dmypy pyright basedpyright pyre pytype ty pyrefly flake8 pylint pyflakes pycodestyle pydocstyle pyreverse bandit vulture radon: build
   black isort autoflake autopep8 yapf pyupgrade docformatter:
     class: build
     unknown: ok
@@ -155,6 +161,7 @@ programs:
     flags: {"*": switch, --config --ignore-path --parser: value, -w|--write: operands=read+write}
     operands: read...
   biome dprint webpack webpack-cli rollup rolldown esbuild swc babel tsup tsdown parcel rspack rsbuild terser typedoc: build
+  api-extractor license-checker syncpack ts-prune type-coverage: build
   sass lessc postcss tailwindcss graphql-codegen openapi-typescript orval: build
   vite next svelte-kit remix react-router react-scripts vue-cli-service gatsby docusaurus vitepress eleventy: task
   react-native electron electron-forge electron-builder: task
@@ -244,6 +251,9 @@ programs:
   # Other languages
   ghc ghcid hlint ormolu fourmolu stylish-haskell ocamlfind ocamlopt ocamlc ocamlformat erlc elixirc dialyzer: build
   runghc|runhaskell: {class: run, style: ordered, flags: {"*": switch}, operands: script}
+  iex: task
+  wasm-opt wasm-bindgen wasm-tools wat2wasm wasm2wat: build
+  wasmtime wasmer: run
   dune rebar3 lake gleam elm spago v odin: task
   nim crystal dmd ldc2 gnatmake fpc coqc lean agda idris2 luac luacheck stylua selene busted prove perlcritic perltidy: build
   zig: {class: read_only, flags: {"*": switch}, commands: {version env targets: read_only, fetch: install, run: run, "*": build}}
@@ -268,9 +278,13 @@ programs:
   regal conftest cue jsonnet jsonnetfmt dhall taplo yamllint yamlfmt jsonlint actionlint zizmor hadolint spectral redocly: build
   shellcheck bats shellspec checkbashisms sqlfluff editorconfig-checker nixfmt alejandra statix buildifier treefmt: build
   shfmt: {class: build, style: single exact, flags: {"*": switch, -i -ln: value, -w|--write: operands=read+write}, operands: read...}
-  markdownlint markdownlint-cli2 mdformat vale codespell typos cspell: build
+  markdownlint markdownlint-cli markdownlint-cli2 mdformat vale codespell typos cspell: build
   pdflatex xelatex lualatex latex latexmk bibtex biber tectonic typst asciidoctor plantuml mmdc: build
   dot: {class: build, flags: {"*": switch, -T: value, -o: write}, operands: read...}
   pandoc: {class: build, flags: {"*": switch, -o|--output: write, -f|--from -t|--to: value}, operands: read...}
   hugo zola quarto: task
+  ast-grep:
+    class: effects
+    flags: {"*": switch, -p|--pattern -r|--rewrite -l|--lang -c|--config: value, -U|--update-all: operands=read+write}
+    operands: read...
   semgrep trivy grype syft osv-scanner pip-audit: build

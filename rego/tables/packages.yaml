@@ -269,7 +269,8 @@ programs:
       init: local
       new: {class: local, flags: {--name --edition --vcs: value}, operands: write}
       install: {class: install, flags: {--list: class=read_only}}
-      add remove|rm update upgrade uninstall binstall: install
+      update: {class: install, flags: {-n|--dry-run: class=query}}
+      add remove|rm upgrade uninstall binstall: install
       publish: {class: publish, flags: {-n|--dry-run: class=build}}
       release yank owner: publish
       login logout: system

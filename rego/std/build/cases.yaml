@@ -46,6 +46,10 @@ cases:
   - {command: python manage.py flush, want: ask, rule: build.risky_task}
   - {command: 'php artisan migrate:fresh', want: ask, rule: build.risky_task}
   - {command: 'bin/rails db:drop', want: ask, rule: build.risky_task}
+  - {command: just db reset, want: ask, rule: build.risky_task}
+  - {command: go run ./cmd/deploy, want: ask, rule: build.risky_task}
+  - {command: python -m scripts.deploy, want: ask, rule: build.risky_task}
+  - {command: electron-builder --publish always, want: ask, rule: build.risky_task}
   - {command: 'npm run test:deploy', want: allow, not_rule: build.risky_task}
   - {command: 'npm run build:release', want: allow, not_rule: build.risky_task}
   - {command: mvn clean install, want: allow, not_rule: build.risky_task}

@@ -41,7 +41,26 @@ _task_names contains name if {
 	not _one_task
 	some name in input.action.args
 	not contains(name, "=")
-	not contains(name, "/")
+	not contains(trim_prefix(name, "//"), "/")
+}
+
+# just db reset, electron-builder --publish always
+_task_names contains concat(":", array.slice(input.action.args, 0, 2)) if {
+	input.action.class == "task"
+	input.action.args[0] == "db"
+}
+
+_task_names contains flag if {
+	input.action.class == "task"
+	some flag in input.action.flags
+	startswith(flag, "--publish")
+}
+
+_task_names contains _base(input.action.args[0]) if input.action.command == "go run"
+
+_task_names contains input.action.args[0] if {
+	input.action.command == "python"
+	"-m" in input.action.flags
 }
 
 _task_names contains _script_name
@@ -87,7 +106,8 @@ _risky_words(name) if name in {
 _risky_words(name) if regex.match(_data_task, name)
 
 _data_task := concat("", [
-	`(db|database|ecto|prisma|flyway)[:_.-](reset|migrate|seed|setup|schema:load|clean)|reset[:_-](db|database)`,
+	`(db|database|ecto|prisma|flyway)[:_.-](reset|migrate|seed|setup|schema:load|clean)`,
+	`|(reset|clean)[:_-](db|database)`,
 	`|^migrat(e|ion)[:_-](fresh|reset|refresh|run|revert|up|down|prod)|(tf|terraform)[:_-]apply`,
 ])
 
@@ -96,7 +116,7 @@ _plain(name) if strings.any_prefix_match(trim_left(name, ":"), [
 	"repro", "debug", "fix", "compile", "publishToMavenLocal",
 ])
 
-_plain(name) if regex.match(`[._-](test|spec)s?(\.\w+)?$|[:_-](check|notes|dry|dry-run|plan)$`, name)
+_plain(name) if regex.match(`[._-](test|spec)s?(\.\w+)?$|[:_-](check|notes|dry|dry-run|plan|status)$`, name)
 
 # Gradle's variants: assembleRelease, :app:testReleaseUnitTest.
 _plain(name) if regex.match(`(^|:)(assemble|bundle|test|lint|compile|build)[A-Z]`, name)

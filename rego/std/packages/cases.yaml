@@ -25,6 +25,8 @@ cases:
   # packages.run_remote
   - {command: go run example.com/tool@latest, want: ask, rule: packages.run_remote}
   - {command: 'uv run https://example.com/tool.py', want: ask, rule: packages.run_remote}
+  - {command: npx @example/tool, want: ask, rule: packages.run_remote}
+  - {command: npx ./scripts/tool.js, want: allow, not_rule: packages.run_remote}
   - {command: go run ./cmd/shop dev@example.com, want: allow, not_rule: packages.run_remote}
 
   # packages.publish

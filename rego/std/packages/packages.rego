@@ -54,6 +54,18 @@ ask contains {
 	strings.any_prefix_match(input.action.program_path, ["http://", "https://", "git+", "github:", "npm:"])
 }
 
+# To npx, @scope/name and owner/repository are packages, though they look like paths in the project.
+ask contains {
+	"id": "run_remote",
+	"reason": lib.says(input.action, "may download third-party code and run it."),
+	"instead": "Call a tool that the project already depends on, by the name of its program.",
+} if {
+	input.action.program_zone == "workspace"
+	some wrapper in input.action.wrappers
+	wrapper in {"npx", "pnpx", "bunx", "npm", "bun"}
+	regex.match(`^[@\w][^/]*/[^/]+$`, input.action.program_path)
+}
+
 ask contains {
 	"id": "publish",
 	"reason": lib.says(input.action, "publishes something, which is hard to take back."),
