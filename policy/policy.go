@@ -101,7 +101,7 @@ func loadTables(files []folder.File) (*table.Table, []folder.Problem) {
 }
 
 func tableProblems(err error) (problems []folder.Problem) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // this is the unwrapping
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {
 			problems = append(problems, tableProblems(err)...)
 		}

@@ -119,10 +119,10 @@ type subject struct {
 	plain rego.PreparedEvalQuery
 }
 
-func compileSubjects(t *testing.T, texts []string) (*Program, *Index, []subject) {
+func compileSubjects(t *testing.T, imports string, texts []string) (*Program, *Index, []subject) {
 	compiler, err := ast.CompileModules(map[string]string{
 		"helpers.rego": readFile(t, "testdata/helpers.rego"),
-		"rules.rego":   "package t\nimport data.h\n" + strings.Join(texts, "\n"),
+		"rules.rego":   "package t\nimport data.h\n" + imports + strings.Join(texts, "\n"),
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -147,13 +147,25 @@ func compileSubjects(t *testing.T, texts []string) (*Program, *Index, []subject)
 // OPA, with its own index off and the whole input. They may differ in one way only: a rule whose plain tests
 // fail is skipped, even if an earlier expression would have been an error.
 func TestAgreesWithOPA(t *testing.T) {
-	templates := slices.DeleteFunc(strings.Split(readFile(t, "testdata/expressions.txt"), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+	expressions := readFile(t, "testdata/expressions.txt")
+	t.Run("v1", func(t *testing.T) { agree(t, "", expressions) })
+	t.Run("future keywords", func(t *testing.T) {
+		agree(t, "import future.keywords.not\nimport future.keywords.and\nimport future.keywords.or\n", expressions+readFile(t, "testdata/keywords.txt"))
+	})
+}
+
+// needsOPA matches the expressions that the closures leave to OPA.
+var needsOPA = regexp.MustCompile(` with |walk|by_flag|h\.both|h\.deep|deep ==|\{"on"`)
+
+// agree takes its seed from SAYSO_TEST_SEED, for searching further than the usual run.
+func agree(t *testing.T, imports, expressions string) {
+	templates := slices.DeleteFunc(strings.Split(expressions, "\n"), func(line string) bool { return line == "" || line[0] == '#' })
 	seed, _ := strconv.ParseUint(os.Getenv("SAYSO_TEST_SEED"), 10, 64)
-	g := generator{rand.New(rand.NewPCG(seed, 1))}
-	program, index, subjects := compileSubjects(t, g.rules(templates))
+	g := generator{rand.New(rand.NewPCG(seed, uint64(len(imports))))}
+	program, index, subjects := compileSubjects(t, imports, g.rules(templates))
 
 	outcomes := map[string]int{}
-	for range 20 {
+	for range 12 {
 		m := program.Start(t.Context())
 		m.Reset(g.facts())
 		for range 3 {
@@ -173,7 +185,7 @@ func TestAgreesWithOPA(t *testing.T) {
 		}
 	}
 	for _, s := range subjects {
-		if slow := regexp.MustCompile(` with |walk|by_flag|deep ==|\{"on"`).MatchString(s.text); slow != (s.rule.Slow != "") {
+		if needsOPA.MatchString(s.text) != (s.rule.Slow != "") {
 			t.Errorf("needs OPA for %q:\n%s", s.rule.Slow, s.text)
 		}
 	}

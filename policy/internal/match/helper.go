@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -155,6 +156,7 @@ func (p *Program) helper(path ast.Ref, args []operand) *helper {
 func (p *Program) settle(h *helper) {
 	if h.reads.Empty() {
 		m := p.newMachine()
+		m.Reset(&document.Facts{})
 		if value := h.run(m, nil); value != nil && !m.failed {
 			h.alias = &operand{constant: value}
 			return
@@ -187,16 +189,14 @@ func (p *Program) compileHelper(rules []*ast.Rule, args []operand) *helper {
 			b.use(value)
 			h.reads.Merge(&b.reads)
 			h.slots = max(h.slots, b.slots)
-			branches = append(branches, b.link(record(value, h.set)))
+			branches = append(branches, b.link(h.record(value)))
 			if rule.Default {
 				h.fallback, h.falseDefault = branches[0], value.constant != nil && isFalse(value.constant)
 				continue
 			}
 			guards = append(guards, b.guards)
-			if first == nil {
-				first = value.constant
-			}
-			h.single = h.single && !h.set && value.constant != nil && value.constant.Equal(first)
+			first = cmp.Or(first, branch.Head.Value)
+			h.single = h.single && !h.set && first.IsGround() && first.Equal(branch.Head.Value)
 		}
 		if !rule.Default {
 			h.definitions = append(h.definitions, branches)
@@ -229,8 +229,8 @@ func (p *Program) compileBranch(rule *ast.Rule, args []operand) (*body, operand)
 }
 
 // record ends a helper's body. Two different values from one body are an error.
-func record(value operand, set bool) step {
-	if set {
+func (h *helper) record(value operand) step {
+	if h.set {
 		return func(m *Machine) bool {
 			m.entries = append(m.entries, value.term(m))
 			return false
@@ -242,6 +242,6 @@ func record(value operand, set bool) step {
 			return m.fail()
 		}
 		m.set(resultSlot, t)
-		return value.constant != nil
+		return h.single
 	}
 }

@@ -86,8 +86,10 @@ func (p *Program) Add(source *ast.Rule) *Rule {
 	b.use(entry)
 	r.Constant = entry.constant
 	r.run = b.link(func(m *Machine) bool {
-		m.entries = append(m.entries, entry.term(m))
-		return entry.constant != nil
+		if entry.constant == nil || len(m.entries) == 0 {
+			m.entries = append(m.entries, entry.term(m))
+		}
+		return false // a later way through the body may yet be an error
 	})
 	r.Reads, r.slots = b.reads, b.slots
 	return r

@@ -58,7 +58,10 @@ func (b *body) data(ref ast.Ref) (operand, ast.Ref) {
 		if node = node.Child(key.Value); node == nil {
 			return constant(b.program.data), ref[1:]
 		}
-		if len(node.Values) > 0 && len(node.Children) == 0 {
+		if len(node.Values) > 0 {
+			if len(node.Children) > 0 {
+				break
+			}
 			return b.invoke(ref[:i+1], nil), ref[i+1:]
 		}
 	}

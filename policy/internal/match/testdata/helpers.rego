@@ -92,3 +92,25 @@ sign(n) := "none" if {
 } else := twice(format_int(n, 10))
 
 pick(list) := x if some x in list
+
+broken := to_number(lower("X"))
+
+unbroken if not broken
+
+both[flag] := true if some flag in input.action.flags
+
+both.fixed := true
+
+deep[flag].on := true if some flag in input.action.flags
+
+sets.words contains word if some word in input.action.argv
+
+short if {
+	some x in [input.action.source, count(input.action.unknown)]
+	count(x) < 4
+}
+
+labelled(name) := name if {
+	some x in [input.action.source, count(input.action.unknown)]
+	count(x) < 4
+}
