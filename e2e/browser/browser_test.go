@@ -75,7 +75,8 @@ func browser(t *testing.T) context.Context {
 	return chromium.ctx
 }
 
-// tab is a window with cookies and storage of its own. An uncaught exception or a breach of the CSP fails its test.
+// tab is a window. All share their cookies, so tests run one at a time. An uncaught exception or a breach of the CSP
+// fails the test.
 type tab struct {
 	t   *testing.T
 	ctx context.Context
@@ -83,7 +84,7 @@ type tab struct {
 
 func newTab(t *testing.T) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithNewBrowserContext())
+	ctx, closeTab := chromedp.NewContext(browser(t), chromedp.WithNewWindow(true))
 	listening, stopListening := context.WithCancel(ctx)
 	if err := chromedp.Do(ctx, chromedp.EmulateViewport(1440, 900)); err != nil {
 		t.Fatal(err)

@@ -31,7 +31,7 @@ func (b *tab) download(button, name string) string {
 	b.t.Helper()
 	dir := b.t.TempDir()
 	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
-		Behavior: "allow", DownloadPath: dir, BrowserContextID: chromedp.FromContext(b.ctx).BrowserContextID,
+		Behavior: "allow", DownloadPath: dir,
 	})
 	if err != nil {
 		b.t.Fatal(err)

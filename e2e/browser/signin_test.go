@@ -44,9 +44,10 @@ func TestSignIn(t *testing.T) {
 		if address := run(b, chromedp.Location()); strings.Contains(address, "signin") {
 			t.Errorf("the code stays in the address: %s", address)
 		}
-		other := newTab(t)
-		other.open(link)
-		other.see("[role=alert]", "has been used")
+		b.click("[aria-label='Sign out']", "")
+		b.see("h1", "Sign in")
+		eval[chromedp.Void](b, `location.href = %s`, link)
+		b.see("[role=alert]", "has been used")
 	})
 
 	t.Run("a viewer gets no inbox, and is signed out when revoked", func(t *testing.T) {

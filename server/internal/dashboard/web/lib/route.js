@@ -7,7 +7,7 @@ let shown = "";
 
 /** Reads the address, for the page that is about to be shown. */
 export function route() {
-shown = location.hash;
+  shown = location.hash;
   const [, name = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
   return { name, params: new URLSearchParams(query) };
 }
@@ -28,8 +28,10 @@ export function link(page, params = {}) {
  */
 export function remember(page, params) {
   // The person has followed a link, and its event is still on the way.
-if (location.hash !== shown) return;
-try { history.replaceState(null, "", link(page, params)); shown = location.hash;
+  if (location.hash !== shown) return;
+  try {
+    history.replaceState(null, "", link(page, params));
+    shown = location.hash;
   } catch {
     // Safari throws when this is done too often, as with a key held down. The address then lags behind.
   }

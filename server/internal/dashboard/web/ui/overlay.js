@@ -12,7 +12,7 @@ export const toasts = h("div", { class: "toasts", role: "status" });
  * @param {boolean} brief It only confirms something, so it takes one line and goes soon.
  */
 export function toast(text, tone = "allow", brief = tone === "allow") {
-const element = h("div", `toast ${tone}`, icon(tone), h("span", brief ? "clip" : "", text));
+  const element = h("div", `toast ${tone}`, icon(tone), h("span", brief ? "clip" : "", text));
   toasts.replaceChildren(element);
   setTimeout(() => element.remove(), brief ? 3000 : 8000);
 }
