@@ -73,6 +73,11 @@ type Config struct {
 	// OIDC signs people in to the dashboard through an identity provider, if it has an issuer.
 	OIDC OIDC
 
+	// Slack, Telegram and Webhook are the channels besides the dashboard and the terminal. Give every replica the same.
+	Slack    Slack
+	Telegram Telegram
+	Webhook  Webhook
+
 	// RateLimit is the requests a second that one token may make to one server. Zero means any number.
 	RateLimit float64
 	// RateBurst is how many of them may come at once. Zero means twice RateLimit.

@@ -88,7 +88,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 	if s.policy, err = reload.Load(s.cfg.Policy, s.cfg.Mode, s.cfg.Logger); err != nil {
 		return err
 	}
-	return s.assemble()
+	return s.assemble(ctx)
 }
 
 func openStore(ctx context.Context, cfg Config) (st store.Store, err error) {
@@ -104,7 +104,7 @@ func openStore(ctx context.Context, cfg Config) (st store.Store, err error) {
 }
 
 // assemble builds the logic above the store, and the two transports above the logic.
-func (s *Server) assemble() (err error) {
+func (s *Server) assemble(ctx context.Context) (err error) {
 	cfg := s.cfg
 	s.tokens, err = auth.New(auth.Config{Store: s.store, AdminSecret: cfg.AdminToken, AdminUser: cfg.AdminUser, Open: cfg.OIDC.Issuer != ""})
 	if err != nil {
@@ -117,12 +117,15 @@ func (s *Server) assemble() (err error) {
 		Feed:       feed.New(s.store, store.Approvals),
 		Policy:     s.policy.Current,
 		Gate:       self,
-		People:     s.tokens.People,
+		People:     s.people,
 		Timeout:    cfg.ApprovalTimeout,
 		MaxPending: cfg.MaxPending,
 		Log:        cfg.Logger,
 	})
 	s.loops = []func(context.Context){s.watchStore, s.tokens.Run, s.policy.Run, decisions.Run, approvals.Run}
+	if err := s.addChannels(ctx, approvals); err != nil {
+		return err
+	}
 
 	measures := s.measure(approvals)
 	services := api.Config{

@@ -60,6 +60,10 @@ type settings struct {
 		Lifetime       time.Duration `yaml:"lifetime"`
 	} `yaml:"oidc"`
 
+	Slack    slackSettings    `yaml:"slack"`
+	Telegram telegramSettings `yaml:"telegram"`
+	Webhook  webhookSettings  `yaml:"webhook"`
+
 	RateLimit   float64       `yaml:"rate_limit"`
 	RateBurst   int           `yaml:"rate_burst"`
 	MaxInFlight size          `yaml:"max_in_flight"`
@@ -92,6 +96,9 @@ func (s *settings) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&s.Durable, "durable", false, "reply only once the record would survive a power cut or a failover")
 	f.Var(&s.Retention.Size, "retention-size", "keep this much of the record (default 1GiB, or 256MiB in Redis)")
 	f.DurationVar(&s.Retention.Age, "retention-age", 0, "keep the record for this long (default 2160h, which is 90 days)")
+
+	f.StringVar(&s.Webhook.URL, "webhook", "", "post approval events to this `URL`, signed with $SAYSO_WEBHOOK_SECRET")
+	f.StringSliceVar(&s.Webhook.Decisions, "webhook-decisions", nil, "also post the decisions with these `verdicts`: allow, rewrite, deny, ask")
 
 	f.StringVar(&s.URL, "url", "", "`URL` at which people reach the HTTP port")
 	f.StringSliceVar(&s.AllowHosts, "allow-host", nil, "another `name` that the HTTP port goes by; may be repeated")
@@ -153,6 +160,9 @@ func (s *settings) config() (cfg server.Config, err error) {
 		return cfg, err
 	}
 	if cfg.OIDC.ClientSecret, err = s.OIDC.ClientSecret.read("oidc.client_secret"); err != nil {
+		return cfg, err
+	}
+	if err := s.channels(&cfg); err != nil {
 		return cfg, err
 	}
 	cfg.RedisURL = cmp.Or(cfg.RedisURL, strings.TrimSpace(os.Getenv("SAYSO_REDIS_URL")))

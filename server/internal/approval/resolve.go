@@ -124,11 +124,7 @@ func (d *Desk) approve(ctx context.Context, r *Record, p person, req *saysov1.Re
 	case r.GetState() != Pending:
 		return r.errSettled()
 	case len(p.counts(r.Approval)) == 0:
-		needs := make([]string, len(r.GetRequirements()))
-		for i, req := range r.GetRequirements() {
-			needs[i] = describe(req)
-		}
-		return fault.Forbidden.Errorf("%s cannot approve this: it needs a yes from %s", p.name, strings.Join(needs, ", and from "))
+		return fault.Forbidden.Errorf("%s cannot approve this: it needs a yes from %s", p.name, Needs(r.Approval))
 	case req.GetRevision() != 0 && req.GetRevision() < r.EditRevision:
 		return fault.Stale.Errorf("approval %s was edited after you read it: read it again, then answer", r.GetId())
 	}

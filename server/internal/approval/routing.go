@@ -162,6 +162,20 @@ func (d *Desk) unanswerable(ctx context.Context, a *saysov1.Approval) (string, e
 	return "", nil
 }
 
+// MayApprove reports whether the yes of a person who is no admin would count for a requirement of this agent's approval.
+func MayApprove(c *saysov1.Caller, req *saysov1.Requirement, agent *saysov1.Caller) bool {
+	return person{caller: c, name: ident.Person(c)}.countsFor(req, agent, req.GetStandingIn())
+}
+
+// Needs says in words whose yes an approval needs.
+func Needs(a *saysov1.Approval) string {
+	needs := make([]string, len(a.GetRequirements()))
+	for i, req := range a.GetRequirements() {
+		needs[i] = describe(req)
+	}
+	return strings.Join(needs, ", and from ")
+}
+
 // describe says in words whose yes a requirement needs.
 func describe(req *saysov1.Requirement) string {
 	who := "an approver"
@@ -173,6 +187,9 @@ func describe(req *saysov1.Requirement) string {
 		who += " in the group " + strings.Join(req.GetGroups(), " or ")
 	case req.GetUser() != "":
 		who = "the user " + req.GetUser() + " or an admin"
+	}
+	if req.GetStandingIn() {
+		who += " or, standing in, the group " + strings.Join(req.GetStandIn(), " or ")
 	}
 	if req.GetNotSelf() {
 		who += ", other than the agent's own user"

@@ -61,7 +61,7 @@ func gone(id string) Card {
 func (b *Board) card(a *saysov1.Approval) Card {
 	c := Card{
 		ID: a.GetId(), Revision: a.GetRevision(), Heading: headings[a.GetState()], About: about(a), Call: card.Safe(whole(a)),
-		Status: status(a), Link: b.cfg.URL + "/#/inbox/" + a.GetId(),
+		Status: status(a), Link: b.cfg.URL + "/#/inbox?id=" + a.GetId(),
 	}
 	if c.TooLong = a.GetFidelity().GetCut() || !b.cfg.Service.Fits(c); c.TooLong {
 		c.Call = card.Clip(c.Call, 400)

@@ -82,7 +82,9 @@ func (h *Hook) Run(ctx context.Context) {
 	})
 }
 
-func (h *Hook) key(s store.Stream) string { return "webhook/" + ident.Digest(h.cfg.URL) + "/" + string(s) }
+func (h *Hook) key(s store.Stream) string {
+	return "webhook/" + ident.Digest(h.cfg.URL) + "/" + string(s)
+}
 
 func (h *Hook) save(ctx context.Context, s store.Stream, cursor store.Cursor, version int64) error {
 	put := store.Put{Key: h.key(s), Version: version, Value: store.Encode(cursor, nil)}
