@@ -61,9 +61,9 @@ ask contains {
 	"instead": "Call a tool that the project already depends on, by the name of its program.",
 } if {
 	input.action.program_zone == "workspace"
+	regex.match(`^[@\w][^/]*/[^/]+$`, input.action.program_path)
 	some wrapper in input.action.wrappers
 	wrapper in {"npx", "pnpx", "bunx", "npm", "bun"}
-	regex.match(`^[@\w][^/]*/[^/]+$`, input.action.program_path)
 }
 
 ask contains {
