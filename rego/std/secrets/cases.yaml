@@ -73,6 +73,10 @@ cases:
   - {tool: Write, arguments: {file_path: notes.md, content: Masks start with SAYSO_MASKED_.}, want: allow, not_rule: secrets.write_mask}
   - {command: grep -r SAYSO_MASKED_github_token_03fa9c1d2_ ., want: allow, not_rule: secrets.write_mask}
 
+  # secrets.unknown_read
+  - {command: 'test -d x && f=.env; cat $f', want: ask, rule: secrets.unknown_read}
+  - {command: 'git diff --name-only | xargs grep -n process.env', want: allow, not_rule: secrets.unknown_read}
+
   # secrets.search
   - {command: grep -r password ~, want: ask, rule: secrets.search}
   - {command: grep -r password ~/notes, want: allow, not_rule: secrets.search}

@@ -59,6 +59,18 @@ deny contains {
 }
 
 ask contains {
+	"id": "unknown_read",
+	"reason": lib.says(input.action, sprintf("reads a path that cannot be known beforehand, and may be %s.", [path])),
+	"instead": "Name the files to read.",
+} if {
+	input.action.kind == "read"
+	"path" in input.action.unknown
+	some path in regex.find_n(`[\w~./-]*[./][\w./-]+`, lib.shell_line(input.call), 200)
+	lib.secret_path(path)
+	not regex.match(`^(process|meta|import\.meta|os)\.env$`, path)
+}
+
+ask contains {
 	"id": "search",
 	"reason": lib.touches(input.action, "and files of secrets lie below it."),
 	"instead": "Search the project, or the one folder that you need.",
