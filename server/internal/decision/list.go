@@ -57,7 +57,7 @@ func (l *Log) List(ctx context.Context, req *saysov1.DecisionServiceListRequest,
 		if f.isEvent && eventSize >= eventBytes || !f.isEvent && !match.matches(f) {
 			return nil
 		}
-		record, ok, err := readable(entry, visible)
+		record, ok, err := visible.readable(decode(entry))
 		switch {
 		case !ok:
 			return err
@@ -80,14 +80,13 @@ func (l *Log) List(ctx context.Context, req *saysov1.DecisionServiceListRequest,
 	return page, nil
 }
 
-// readable decodes a record, and reports whether to show it. A damaged one is left out, so that it cannot
+// readable reports whether to show a record that was just decoded. A damaged one is left out, so that it cannot
 // hide the others; Verify reports it.
-func readable(entry store.Entry, visible Visible) (*saysov1.Record, bool, error) {
-	record, err := decode(entry)
+func (v Visible) readable(record *saysov1.Record, err error) (*saysov1.Record, bool, error) {
 	if errors.Is(err, errUndecodable) {
 		return nil, false, nil
 	}
-	return record, err == nil && record.GetEntry() != nil && visible.shows(record), err
+	return record, err == nil && record.GetEntry() != nil && v.shows(record), err
 }
 
 // about returns the events that concern one of the decisions.
@@ -181,7 +180,7 @@ func (l *Log) events(ctx context.Context, v *view, d *saysov1.Decision, visible 
 		if size += len(entry.Data); size > pageBytes {
 			return errStop
 		}
-		record, ok, err := readable(entry, visible)
+		record, ok, err := visible.readable(decode(entry))
 		if ok {
 			events = append(events, record.GetEvent())
 		}

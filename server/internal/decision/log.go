@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
@@ -43,6 +44,9 @@ type Log struct {
 	maxBytes int64
 	maxAge   time.Duration
 	name     string // tells this sealer from other replicas'
+
+	watchers atomic.Int64
+	shared   shared
 
 	mu     sync.Mutex
 	closed []*seal // the seals that have been read so far; replaced or appended to, never changed

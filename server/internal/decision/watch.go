@@ -6,12 +6,21 @@ import (
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/server/internal/store"
+	"github.com/sayso-gate/sayso/server/internal/store/feed"
 )
 
-// keepAlive is the longest that a watch stays silent.
-const keepAlive = 15 * time.Second
+const (
+	// keepAlive is the longest that a watch stays silent.
+	keepAlive = 15 * time.Second
+	// In a crowd, a watcher that is up to date rests for this long for each watcher, up to maxRest. They are then woken
+	// for many records at a time, which leaves the processor to the calls.
+	crowd   = 8
+	rest    = 200 * time.Microsecond
+	maxRest = 50 * time.Millisecond
+)
 
 // Watch sends the cursor that it starts after, and then each record that matches, until ctx ends or send fails.
+// The records are shared between watchers, so neither visible nor send may change them.
 func (l *Log) Watch(ctx context.Context, req *saysov1.DecisionServiceWatchRequest, visible Visible, send func(*saysov1.DecisionServiceWatchResponse) error) error {
 	match, err := newFilter(req.GetFilter())
 	if err != nil {
@@ -21,15 +30,16 @@ func (l *Log) Watch(ctx context.Context, req *saysov1.DecisionServiceWatchReques
 	if err != nil {
 		return failure(err)
 	}
-	var f facts
+	l.watchers.Add(1)
+	defer l.watchers.Add(-1)
 	var sendErr error
 	deliver := func(entries []store.Entry) error {
-		for _, entry := range entries {
-			at = entry.Cursor
-			if f.read(entry.Data); !match.matches(&f) {
+		var buffer [feed.Batch]*parsed
+		for _, p := range l.shared.parse(buffer[:0], entries) {
+			if at = p.Cursor; !match.matches(&p.facts) {
 				continue
 			}
-			record, ok, err := readable(entry, visible)
+			record, ok, err := visible.readable(p.decode())
 			if ok {
 				err = send(&saysov1.DecisionServiceWatchResponse{Cursor: string(at), Decision: record.GetDecision(), Event: record.GetEvent()})
 			}
@@ -37,6 +47,9 @@ func (l *Log) Watch(ctx context.Context, req *saysov1.DecisionServiceWatchReques
 				sendErr = err
 				return err
 			}
+		}
+		if watchers := l.watchers.Load(); watchers > crowd && len(entries) < feed.Batch && l.store.Now().Sub(at.Time()) < time.Second {
+			return store.Pause(ctx, min(time.Duration(watchers)*rest, maxRest))
 		}
 		return nil
 	}

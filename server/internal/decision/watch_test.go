@@ -2,8 +2,11 @@ package decision
 
 import (
 	"errors"
+	"slices"
+	"sync"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
@@ -68,4 +71,23 @@ func TestWatchFiltersDecisionsAndEvents(t *testing.T) {
 	filter := &saysov1.DecisionFilter{User: "user", SessionId: "session", Since: &timestamppb.Timestamp{Seconds: 1}}
 	_, got := f.watch(&watchRequest{FromStart: true, Filter: filter}, visible, 2, func() {})
 	equal(t, "the records", got, f.records[4:])
+}
+
+func TestACrowdOfWatchersGetsEverything(t *testing.T) {
+	f := newFixture(t, 0)
+	f.fill(1)
+	var watchers sync.WaitGroup
+	got := make([][]*saysov1.Record, 2*crowd)
+	for i := range got {
+		watchers.Go(func() { _, got[i] = f.watch(&watchRequest{FromStart: true}, nil, 301, func() {}) })
+	}
+	for range 10 {
+		f.fill(30)
+	}
+	watchers.Wait()
+	for i := range got {
+		if !slices.EqualFunc(got[i], f.records, func(a, b *saysov1.Record) bool { return proto.Equal(a, b) }) {
+			t.Errorf("watcher %d did not get the record", i)
+		}
+	}
 }

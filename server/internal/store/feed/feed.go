@@ -14,13 +14,14 @@ import (
 	"github.com/sayso-gate/sayso/server/internal/store"
 )
 
+// Batch is the most entries that a subscriber gets at a time, and so all that a stalled one keeps alive.
+const Batch = 128
+
 const (
 	ringBytes     = 4 << 20
 	entryOverhead = 64 // what an entry costs beside its data
-	// A subscriber gets at most this much at a time, which is all that a stalled one keeps alive.
-	batchEntries = 128
-	batchBytes   = 256 << 10
-	retryAfter   = 200 * time.Millisecond
+	batchBytes    = 256 << 10
+	retryAfter    = 200 * time.Millisecond
 )
 
 // Feed is one stream of a store. It is safe for concurrent use, and needs no closing.
@@ -52,7 +53,7 @@ func (f *Feed) Follow(ctx context.Context, after store.Cursor, deliver func([]st
 	for ctx.Err() == nil {
 		entries, start, changed, err := w.after(after)
 		if err == nil && after < start {
-			entries, err = f.store.Read(ctx, store.Range{Stream: f.stream, From: after, Limit: batchEntries})
+			entries, err = f.store.Read(ctx, store.Range{Stream: f.stream, From: after, Limit: Batch})
 			if err == nil && len(entries) == 0 {
 				after = start
 				continue
@@ -62,7 +63,7 @@ func (f *Feed) Follow(ctx context.Context, after store.Cursor, deliver func([]st
 		case errors.Is(err, store.ErrTrimmed), errors.Is(err, store.ErrClosed):
 			return err
 		case err != nil:
-			pause(ctx)
+			_ = store.Pause(ctx, retryAfter)
 		case len(entries) > 0:
 			if err := deliver(entries); err != nil {
 				return err
@@ -120,7 +121,7 @@ func (w *follower) run(ctx context.Context, s store.Store, stream store.Stream) 
 			}
 		} else if err = s.Wait(ctx, stream, end); err == nil {
 			var entries []store.Entry
-			if entries, err = s.Read(ctx, store.Range{Stream: stream, From: end, Limit: 2 * batchEntries}); len(entries) > 0 {
+			if entries, err = s.Read(ctx, store.Range{Stream: stream, From: end, Limit: 2 * Batch}); len(entries) > 0 {
 				end = entries[len(entries)-1].Cursor
 				w.update(func() { w.push(entries) })
 			}
@@ -132,7 +133,7 @@ func (w *follower) run(ctx context.Context, s store.Store, stream store.Stream) 
 		case errors.Is(err, store.ErrTrimmed):
 			end = "" // Start again. Each subscriber finds out from the store whether it has missed something.
 		case err != nil:
-			pause(ctx)
+			_ = store.Pause(ctx, retryAfter)
 		}
 	}
 }
@@ -166,17 +167,10 @@ func (w *follower) after(cursor store.Cursor) (entries []store.Entry, start stor
 	if cursor >= w.start {
 		first := sort.Search(len(w.ring), func(i int) bool { return w.ring[i].Cursor > cursor })
 		last := first
-		for bytes := 0; last < len(w.ring) && last-first < batchEntries && bytes < batchBytes; last++ {
+		for bytes := 0; last < len(w.ring) && last-first < Batch && bytes < batchBytes; last++ {
 			bytes += len(w.ring[last].Data)
 		}
 		entries = append(entries, w.ring[first:last]...)
 	}
 	return entries, w.start, w.changed, w.err
-}
-
-func pause(ctx context.Context) {
-	select {
-	case <-time.After(retryAfter):
-	case <-ctx.Done():
-	}
 }
