@@ -95,6 +95,7 @@ func (p *Policy) Run(ctx context.Context) {
 		defer watcher.Close()
 		events, overflows = watcher.Events, watcher.Errors
 	}
+	p.advise()
 	look := time.NewTimer(0)
 	defer look.Stop()
 	for last, soon := p.tried, true; ; {
@@ -141,6 +142,19 @@ func (p *Policy) reload(fingerprint string) {
 			"revision", state.Policy.Revision(), "problems", strings.Join(state.Problems, "; "))
 	case state.Problems != nil || loaded.Revision() != state.Policy.Revision():
 		p.install(loaded)
+		p.advise()
+	}
+}
+
+// advise logs the mistakes that load but do not do what was meant, such as a deny on a misspelt field.
+func (p *Policy) advise() {
+	files, err := policy.Open(p.path)
+	if err != nil {
+		return // the next load reports it
+	}
+	if problems := policy.Check(files); len(problems) > 0 {
+		p.log.Warn("the policy runs, but may not do what was meant: see `sayso policy check`",
+			"problems", len(problems), "first", problems[:1].Error())
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -110,6 +111,20 @@ func TestBundleReplaced(t *testing.T) {
 	p := follow(t, path)
 	publish("second")
 	await(t, p, "second")
+}
+
+func TestAMisspeltFieldIsLogged(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "team.rego"), bytes.Replace(rule("typo"), []byte("program"), []byte("progam"), 1), 0o600))
+	var log bytes.Buffer
+	p, err := reload.Load(dir, policy.Mode{}, slog.New(slog.NewTextHandler(&log, nil)))
+	check(t, err)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if p.Run(ended); !strings.Contains(log.String(), "progam") {
+		t.Errorf("the log holds:\n%s", &log)
+	}
 }
 
 func TestABrokenPolicyDoesNotStart(t *testing.T) {
