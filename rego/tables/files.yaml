@@ -137,3 +137,4 @@ programs:
       a u: {class: effects, operands: write read+recursive...}
       x e: {class: effects, operands: read value...}
   zipinfo: read_only
+  ar: {class: effects, style: bundled, flags: {--plugin --output: value opaque, "*": switch}, operands: write read...}

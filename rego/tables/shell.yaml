@@ -119,28 +119,22 @@ programs:
       -k|--keep-order -0|--null -u|--ungroup --bar --eta --progress --tag --will-cite --line-buffer -v: switch
       -a|--arg-file: read
       --joblog: write
-  # A proxy that shortens the output of everyday commands for agents.
-  rtk:
-    class: wrapper
-    flags: {-v|--verbose -u|--ultra-compact: switch}
-    operands: command
-    commands:
-      proxy err test summary: {operands: command}
-      read: {class: read_only, flags: {"*": switch, -l|--level -m|--max-lines: value}, operands: read...}
-      gain: read_only
 
   sudo doas run0:
     class: privileged
+    stdin: shell
     flags:
       -u|--user -g|--group -h|--host -p|--prompt -C|--close-from -T|--command-timeout -U|--other-user -r|--role -t|--type: value
       -D|--chdir: cwd
       -E|--preserve-env: optional
-      -H|--set-home -n|--non-interactive -S|--stdin -b|--background -k|--reset-timestamp -K -A|--askpass -P -v|--validate: switch
-      -i|--login -s|--shell -l|--list: switch
+      -H|--set-home -n|--non-interactive -S|--stdin -b|--background -k|--reset-timestamp -A|--askpass -P: switch
+      -i|--login -s|--shell: switch
+      -l|--list -v|--validate -K: switch
     operands: env... command
   pkexec: {class: privileged, flags: {--user: value}, operands: command}
   su runuser:
     class: privileged
+    stdin: shell
     flags: {-c|--command|--session-command: shell, -s|--shell -g|--group -u|--user: value, -l|--login -m|-p|--preserve-environment: switch}
     rest: command
   gosu su-exec: {class: privileged, operands: value command}

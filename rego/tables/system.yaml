@@ -4,7 +4,11 @@ programs:
   whoami id groups logname users who w last uname uptime nproc free vmstat iostat mpstat vm_stat sw_vers getconf locale: read_only
   lscpu lsblk lsmem lspci lsusb lsmod lshw lsb_release blkid findmnt system_profiler lsof pgrep pidof pstree top htop: read_only
   printenv getent ps systemd-detect-virt fc-list sync: read_only
-  date|gdate: {class: read_only, flags: {-s|--set: value class=system, -d|--date -r|--reference -v: value, -f|--file: read, -I: optional, "*": switch}}
+  date|gdate:
+    class: read_only
+    flags: {-s|--set: value class=system, -d|--date -r|--reference -v: value, -f|--file: read, -I: optional, -j: dry, "*": switch}
+    operands: value+class=system...
+    commands: {+*: read_only}
   hostname: {class: read_only, flags: {-F|--file -b: class=system, "*": switch}, operands: value+class=system}
   dmesg: {class: read_only, flags: {-c|--read-clear -C|--clear -D -E -n: class=system, -F|--file: read, "*": switch}}
   nvidia-smi: {class: read_only, flags: {-L -q --query-gpu --format: switch, -i -d: value}}

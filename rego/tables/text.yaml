@@ -1,10 +1,10 @@
 # Programs that read, search and change text.
 version: 1
 programs:
-  cat|gcat tac rev zcat|gzcat bzcat xzcat zstdcat more colordiff sum cksum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum tsort:
+  cat|gcat tac rev zcat|gzcat bzcat xzcat zstdcat colordiff sum cksum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum tsort:
     {class: read_only, flags: {"*": switch}, operands: read...}
   head|ghead tail|gtail: {class: read_only, flags: {-n|--lines -c|--bytes -s|--sleep-interval --pid: value, "*": switch}, operands: read...}
-  less: {class: read_only, flags: {-o|--log-file -O: write, "*": switch}, operands: read...}
+  less|more: {class: read_only, flags: {-o|--log-file -O: write, "*": switch}, operands: read...}
   bat|batcat: {class: read_only, flags: {-l|--language -r|--line-range -H --style --theme --color --paging: value, --pager: shell, "*": switch}, operands: read...}
   wc: {class: read_only, flags: {--files0-from: read, "*": switch}, operands: read...}
   nl: {class: read_only, flags: {-b -n -s -v -w -i: value, "*": switch}, operands: read...}

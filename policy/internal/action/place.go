@@ -51,7 +51,7 @@ func PlacesOf(call *Call) Places {
 // Join returns name as a clean absolute path, or "" if that takes something unknown.
 func Join(dir, name string) string {
 	switch {
-	case name == "" || strings.Contains(name, Anything):
+	case name == "" || strings.Contains(name, Anything) || strings.HasPrefix(name, Token+"/"): // A token may be empty.
 		return ""
 	case name[0] == '/':
 		return path.Clean(strings.ReplaceAll(name, Token, "*"))

@@ -58,7 +58,7 @@ func (p *program) awkOutput(i int) {
 			p.awkFile(action.Write, at+1)
 			return
 		case t.is("\n") && p.at(at-1).is(","):
-		case t.is(";") || t.is("\n") || t.is("}") || t.is(")") || t.is("]") || t.is("print") || t.is("printf"):
+		case t.kind == none || t.is(";") || t.is("\n") || t.is("}") || t.is(")") || t.is("]") || t.is("print") || t.is("printf"):
 			return
 		default: // until gave up here
 			at--

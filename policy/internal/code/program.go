@@ -7,10 +7,15 @@ import (
 )
 
 // span is a run of tokens.
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	each       bool // the value meant is any element of the expression
+}
 
 var (
 	unknown = []string{action.Anything}
+
+	listChangers = setOf("append extend insert push")
 
 	// pathMakers give the path that they are handed, joining several.
 	pathMakers = setOf("Path PurePath PosixPath str join resolve abspath realpath normpath expanduser")
@@ -23,6 +28,7 @@ type program struct {
 	tokens   []token
 	assigned map[string][]span // an empty span is a value that cannot be traced
 	traced   map[string][]string
+	work     int  // bytes of traced strings so far
 	vague    bool // some read has a path that cannot be traced
 }
 
@@ -66,50 +72,26 @@ func (p *program) until(i int, stops ...string) int {
 	return min(i, len(p.tokens))
 }
 
-// findAssignments collects every value that each name is given anywhere, without regard to order or scope.
-func (p *program) findAssignments() {
-	untracedEnd := 0
-	untraced := func(from, to int) {
-		for i := max(from, untracedEnd); i < min(to, len(p.tokens)); i++ {
-			if t := p.tokens[i]; t.kind == name {
-				p.assigned[t.text] = append(p.assigned[t.text], span{})
-			}
-			untracedEnd = i + 1
-		}
+// elements returns the strings in a list, or the pattern of a glob.
+func (p *program) elements(s span, depth int) (values []string) {
+	var items []span
+	switch first := p.at(s.start); {
+	case (first.is("[") || first.is("(")) && first.mate == s.end-1:
+		items = p.arguments(s.start)
+	case first.is("glob") && p.at(s.start+2).is("glob") && p.at(s.start+3).is("(") && p.at(s.start+3).mate == s.end-1:
+		items = p.arguments(s.start + 3)
+		items = items[:min(1, len(items))]
+	case first.kind == name && s.end-s.start == 1 && len(p.assigned[first.text]) == 1 && !p.assigned[first.text][0].each:
+		items = []span{p.assigned[first.text][0]}
+		items[0].each = true
 	}
-	statement := 0
-	for i, t := range p.tokens {
-		next := p.at(i + 1)
-		switch {
-		case t.is("\n") || t.is(";"):
-			statement = i + 1
-		case t.is("for") && p.at(i+2).is("in") && (p.at(i+3).is("[") || p.at(i+3).is("(")) && p.at(p.at(i+3).mate+1).is(":"):
-			p.assigned[next.text] = append(p.assigned[next.text], p.arguments(i+3)...)
-		case t.is("for") && next.is("("):
-			untraced(i+2, p.until(i+2, "of", "in", ";"))
-		case t.is("for"):
-			untraced(i+1, p.until(i+1, "in"))
-		case t.is("lambda") || t.is("case") || t.is("import"):
-			untraced(i+1, p.until(i+1, ":", "\n", ";"))
-		case t.is("def") || t.is("function") || t.is("catch"):
-			untraced(i+1, p.at(p.until(i+1, "(")).mate)
-		case t.is("as"):
-			untraced(i+1, i+2)
-		case t.is("(") && p.at(t.mate+1).is("=>"), t.is("(") && p.at(t.mate+1).is("{") && !p.at(i-1).is("if") && !p.at(i-1).is("while"):
-			untraced(i, t.mate)
-		case t.kind == name && next.kind == symbol && len(next.text) == 2 && (next.is("=>") || (next.text[1] == '=' && !strings.Contains("=!<>", next.text[:1]))):
-			untraced(i, i+1)
-		case t.is("="):
-			before := p.at(i - 2)
-			if p.at(i-1).kind == name && !before.is(",") && !before.is(":") {
-				p.assigned[p.at(i-1).text] = append(p.assigned[p.at(i-1).text], span{i + 1, p.until(i+1, "\n", ";", ",")})
-			} else if p.until(statement, "=") == i {
-				untraced(statement, i)
-			} else {
-				untraced(i-1, i)
-			}
-		}
+	if p.work += len(items); len(items) == 0 || len(items) > maxValues {
+		return unknown
 	}
+	for _, item := range items {
+		values = append(values, p.values(item, depth+1)...)
+	}
+	return values
 }
 
 // arguments returns the items between the bracket at open and its mate.
@@ -124,7 +106,7 @@ func (p *program) arguments(open int) (args []span) {
 				start++
 			}
 			if start < i {
-				args = append(args, span{start, i})
+				args = append(args, span{start: start, end: i})
 			}
 			start = i + 1
 		} else if opens(t) {
@@ -156,42 +138,55 @@ func (p *program) receiver(i int) []string {
 	if !p.at(i-1).is(".") || start < 0 || p.at(start-1).is(".") {
 		return unknown
 	}
-	return p.values(span{start, i - 1}, 0)
+	return p.values(span{start: start, end: i - 1}, 0)
 }
 
 // values returns the strings that an expression may be.
 func (p *program) values(s span, depth int) []string {
-	const maxDepth = 6
-	if s.start >= s.end || depth > maxDepth {
+	const maxDepth, maxWork = 6, 1 << 20
+	if s.start >= s.end || depth > maxDepth || p.work > maxWork {
 		return unknown
+	}
+	if s.each {
+		return p.elements(s, depth)
 	}
 	if op := p.until(s.start, "+", "/"); op < s.end && !p.at(op).is(")") {
 		if !p.at(op).is("+") && !p.at(op).is("/") {
 			return unknown
 		}
-		return combine(p.values(span{s.start, op}, depth+1), p.values(span{op + 1, s.end}, depth+1), p.at(op).is("/"))
+		return p.combine(p.values(span{start: s.start, end: op}, depth+1), p.values(span{start: op + 1, end: s.end}, depth+1), p.at(op).is("/"))
 	}
 	first := p.at(s.start)
 	switch {
 	case s.end-s.start == 1 && first.kind == literal:
+		if len(first.text) > maxPath {
+			return unknown
+		}
 		return []string{first.text}
 	case s.end-s.start == 1 && first.kind == name:
-		return p.variable(first.text, depth)
+		values := p.variable(first.text, depth)
+		for _, value := range values {
+			p.work += len(value) + 1
+		}
+		return values
 	case first.is("(") && first.mate == s.end-1:
-		return p.values(span{s.start + 1, s.end - 1}, depth+1)
+		return p.values(span{start: s.start + 1, end: s.end - 1}, depth+1)
 	case (first.is("os") || first.is("path") || first.is("pathlib")) && p.at(s.start+1).is("."):
-		return p.values(span{s.start + 2, s.end}, depth)
+		return p.values(span{start: s.start + 2, end: s.end}, depth)
 	case first.kind == name && pathMakers[first.text] && p.at(s.start+1).is("(") && p.at(s.start+1).mate == s.end-1:
 		joined := []string{"."}
 		for _, arg := range p.arguments(s.start + 1) {
-			joined = combine(joined, p.values(arg, depth+1), true)
+			joined = p.combine(joined, p.values(arg, depth+1), true)
 		}
 		return joined
 	}
 	return unknown
 }
 
-const maxValues = 32
+const (
+	maxValues = 32
+	maxPath   = 4096
+)
 
 func (p *program) variable(variable string, depth int) []string {
 	values, ok := p.traced[variable]
@@ -210,14 +205,13 @@ func (p *program) variable(variable string, depth int) []string {
 	return p.traced[variable]
 }
 
-func combine(left, right []string, asPath bool) (joined []string) {
-	const maxPath = 4096
+func (p *program) combine(left, right []string, asPath bool) (joined []string) {
 	if len(left)*len(right) > maxValues {
 		return unknown
 	}
 	for _, l := range left {
 		for _, r := range right {
-			switch {
+			switch p.work += len(l) + len(r) + 1; {
 			case len(l)+len(r) > maxPath:
 				return unknown
 			case !asPath:

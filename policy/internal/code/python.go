@@ -229,7 +229,7 @@ func (p *pythonProgram) open(i int) {
 		case p.at(arg.start).is("*"):
 			modes = unknown
 		case keyword && p.at(arg.start).is("mode"):
-			modes = p.values(span{arg.start + 2, arg.end}, 0)
+			modes = p.values(span{start: arg.start + 2, end: arg.end}, 0)
 		case !keyword && n == modeAt:
 			modes = p.values(arg, 0)
 		}

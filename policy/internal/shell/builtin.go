@@ -37,6 +37,12 @@ func (a *analyzer) special(c *invocation) (failed state) {
 		a.rsync(c)
 	case "grep", "rg":
 		a.search(c)
+	case "less": // +COMMAND can start a shell.
+		if slices.ContainsFunc(c.args, func(w word) bool {
+			return strings.HasPrefix(w.text, "+") && strings.Trim(w.text, "+FG0123456789") != ""
+		}) {
+			c.exec.Understood = false
+		}
 	case "sysctl":
 		if strings.Contains(joinWords(c.args).text, "=") {
 			c.exec.Class = a.table.Graver(c.exec.Class, classSystem)
@@ -62,7 +68,7 @@ func (a *analyzer) special(c *invocation) (failed state) {
 		a.checkout(c)
 		return failed
 	}
-	if out := a.output(c); out.known && c.exec.Understood {
+	if out := a.output(c); (out.known || out.numbered) && c.exec.Understood {
 		a.out = out
 	}
 	return a.state

@@ -91,10 +91,10 @@ func (a *analyzer) run(words []word, env []variable) (failed state) {
 	}
 	c := &invocation{words: words, env: env, dir: a.state.dir(), rest: -1}
 	a.begin(c)
-	switch {
-	case c.entry.Name == "find":
+	switch c.entry.Name {
+	case "find":
 		a.readFind(c)
-	case c.entry.Name == "echo" || c.entry.Name == "test":
+	case "echo", "test": // Their words are text, however they look.
 		c.args = words[1:]
 		c.exec.Operands = c.exec.Argv[1:]
 		c.exec.Args = c.exec.Operands

@@ -31,7 +31,7 @@ func (a *analyzer) output(c *invocation) stream {
 		}
 	case "basename", "dirname":
 		return pathPart(c)
-	case "date":
+	case "date +*":
 		if len(c.words) == 2 && isStamp(c.words[1].text) {
 			return printed(action.Token)
 		}
@@ -50,10 +50,32 @@ func (a *analyzer) output(c *invocation) stream {
 		if slices.Equal(c.exec.Argv[1:], []string{"rev-parse", "--abbrev-ref", "HEAD"}) {
 			return a.printedBranch(c)
 		}
+	case "git diff":
+		plain := []string{"--name-only", "--cached", "--staged", "--diff-filter", "-z"}
+		if c.has("--name-only") && c.dir == a.state.dir() && !slices.ContainsFunc(c.exec.Flags, func(f string) bool { return !slices.Contains(plain, f) }) {
+			return globStream([]string{"**/*"})
+		}
+	case "cut":
+		if a.stdin.numbered && slices.Equal(c.exec.Argv[1:], []string{"-d:", "-f1"}) {
+			return printed(action.Token)
+		}
 	case "ls", "grep", "rg", "head", "tail", "sort", "uniq", "git ls-files":
-		return a.listing(c)
+		out := a.listing(c)
+		out.numbered = a.numbered(c)
+		return out
 	}
 	return stream{}
+}
+
+// numbered reports whether every line that the command prints starts with a line number.
+func (a *analyzer) numbered(c *invocation) bool {
+	switch c.exec.Name {
+	case "grep":
+		return len(c.args) == 2 && !c.args[1].glob && c.args[1].known() && len(c.words) == 4 && c.words[1].text == "-n"
+	case "head", "tail":
+		return a.stdin.numbered && len(c.args) == 0 && !c.has("-c")
+	}
+	return false
 }
 
 func echo(args []word) stream {

@@ -163,7 +163,7 @@ func (a *analyzer) newShell(args []word, text word) {
 	vars := slices.Clone(a.state.vars)
 	for i := range vars {
 		if v := &vars[i]; !v.exported {
-			v.value, v.function = unknownWord, nil
+			v.forget(nil)
 		}
 	}
 	a.state = state{vars: vars, env: a.state.env, dirs: a.state.dirs, args: args}

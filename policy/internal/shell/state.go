@@ -23,11 +23,12 @@ func (w *word) known() bool { return action.Known(w.text) }
 
 // stream is a command's input or output. The zero value is unknown text.
 type stream struct {
-	text  string
-	known bool     // text describes the stream, though it may have gaps
-	glob  bool     // each line of text is a pattern, and the stream holds paths that match
-	file  string   // the file that it comes from
-	from  []string // the programs that it has passed through
+	text     string
+	known    bool     // text describes the stream, though it may have gaps
+	glob     bool     // each line of text is a pattern, and the stream holds paths that match
+	numbered bool     // each line starts with a number and a colon, as from grep -n
+	file     string   // the file that it comes from
+	from     []string // the programs that it has passed through
 }
 
 func (s *stream) word() word {
@@ -52,9 +53,14 @@ func withoutGaps(text string) string {
 type variable struct {
 	name     string
 	value    word
+	items    []word // for an array whose elements are known
 	exported bool
 	special  bool      // it has an attribute, such as readonly, that changes what an assignment does
 	function *function // for a function, whose name ends in "()"
+}
+
+func (v *variable) forget(from []string) {
+	v.value, v.items, v.function = word{text: action.Anything, from: from}, nil, nil
 }
 
 // state is what is known at one point of a line. Its slices are never changed in place, so a copy is a snapshot.
@@ -94,7 +100,7 @@ func (s state) with(v variable) state {
 		}
 		v.exported = v.exported || old.exported
 		if old.special {
-			v.special, v.value = true, unknownWord
+			v.special, v.value, v.items = true, unknownWord, nil
 		}
 	}
 	s.vars = append(vars, v)
@@ -177,13 +183,13 @@ func joinVariables(x, y []variable) []variable {
 			other = &variable{value: unknownWord}
 		}
 		if !sameValue(v, other) {
-			v.value, v.function = word{text: action.Anything, from: union(v.value.from, other.value.from)}, nil
+			v.forget(union(v.value.from, other.value.from))
 		}
 		v.exported, v.special = v.exported || other.exported, v.special || other.special
 	}
 	for _, v := range y {
 		if others[v.name] != nil {
-			v.value, v.function = word{text: action.Anything, from: v.value.from}, nil
+			v.forget(v.value.from)
 			vars = append(vars, v)
 		}
 	}
@@ -191,7 +197,8 @@ func joinVariables(x, y []variable) []variable {
 }
 
 func sameValue(x, y *variable) bool {
-	return x.value.text == y.value.text && x.value.glob == y.value.glob && x.value.listed == y.value.listed && x.function == y.function
+	return x.value.text == y.value.text && x.value.glob == y.value.glob && x.value.listed == y.value.listed &&
+		x.function == y.function && identical(x.items, y.items)
 }
 
 // union returns x with the strings of y that it lacks. It never writes to either.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,14 +52,9 @@ func (x *expansion) parameter(p *syntax.ParamExp, q quoting) {
 	plain := !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0
 	switch {
 	case plain && p.Exp == nil && (name == "@" || name == "*") && x.state.args != nil:
-		for i, arg := range x.state.args[1:] {
-			if i > 0 && (x.whole || (name == "*" && q != unquoted)) {
-				x.write(" ")
-			} else if i > 0 {
-				x.flush()
-			}
-			x.value(arg, q)
-		}
+		x.elements(x.state.args[1:], name == "*", q)
+	case x.wholeArray(p) != nil:
+		x.elements(x.wholeArray(p), false, q)
 	case plain && p.Exp == nil:
 		x.value(x.variable(name), q)
 		x.current.loose = x.current.loose || name == "@"
@@ -73,6 +69,30 @@ func (x *expansion) parameter(p *syntax.ParamExp, q quoting) {
 			x.current.loose = x.current.loose || p.Index != nil
 		}
 	}
+}
+
+// elements adds a list, such as "$@", as one field for each element unless they are joined.
+func (x *expansion) elements(list []word, joined bool, q quoting) {
+	for i, element := range list {
+		if i > 0 && (x.whole || (joined && q != unquoted)) {
+			x.write(" ")
+		} else if i > 0 {
+			x.flush()
+		}
+		x.value(element, q)
+	}
+}
+
+// wholeArray returns the elements for ${name[@]}, if they are known.
+func (a *analyzer) wholeArray(p *syntax.ParamExp) []word {
+	index, ok := p.Index.(*syntax.Word)
+	if !ok || index.Lit() != "@" || p.Excl || p.Length || p.Slice != nil || p.Repl != nil || p.Exp != nil {
+		return nil
+	}
+	if v := a.state.lookup(p.Param.Value); v != nil {
+		return v.items
+	}
+	return nil
 }
 
 // hidden walks the commands inside an expansion whose value is not followed.
@@ -167,8 +187,17 @@ func (a *analyzer) assignment(as *syntax.Assign) variable {
 		v.value = unknownWord
 	}
 	if as.Array != nil {
-		a.scan(as.Array)
 		v.value = unknownWord
+		if as.Append || slices.ContainsFunc(as.Array.Elems, func(e *syntax.ArrayElem) bool { return e.Index != nil || e.Value == nil }) {
+			a.scan(as.Array)
+			return v
+		}
+		for _, element := range as.Array.Elems {
+			v.items = a.appendFields(v.items, element.Value)
+		}
+		for _, item := range v.items {
+			a.checkSubscript(item.text)
+		}
 	}
 	return v
 }
