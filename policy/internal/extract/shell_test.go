@@ -155,6 +155,8 @@ func TestLimits(t *testing.T) {
 	for name, line := range map[string]string{
 		"length":   strings.Repeat("a", shell.MaxLine+1),
 		"actions":  strings.Repeat("ls;", shell.MaxActions+1),
+		"chain":    strings.Repeat("a|", 400_000) + "a",
+		"sum":      "echo $((" + strings.Repeat("1+", 400_000) + "1))",
 		"doubling": "x=aaaaaaaa;" + strings.Repeat("x=$x$x;", 60),
 		"braces":   "echo " + strings.Repeat("{a,b}", 40),
 		"loops":    strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 12) + "x=1" + strings.Repeat("; done", 12),

@@ -10,23 +10,36 @@ import (
 
 // scan expands the words of a test or a sum, for the commands that they hide.
 func (a *analyzer) scan(node syntax.Node) {
+	a.eachWord(node, a.checkSubscript)
+}
+
+// eachWord expands the words below node.
+func (a *analyzer) eachWord(node syntax.Node, visit func(text string)) {
+	const maxOperators = 1000
+	depth := 0
 	syntax.Walk(node, func(n syntax.Node) bool {
-		w, ok := n.(*syntax.Word)
-		if ok {
-			a.checkSubscript(a.single(w).text)
+		switch n := n.(type) {
+		case nil:
+			depth--
+			return true
+		case *syntax.Word:
+			visit(a.single(n).text)
+			return false
 		}
-		return !ok
+		if depth >= maxOperators {
+			a.exceedf("a sum or a test has more than %d operators", maxOperators)
+		}
+		if !a.spend(stepCost) {
+			return false
+		}
+		depth++
+		return true
 	})
 }
 
 // arithmetic scans a sum. Any variable that it names may be assigned a number.
 func (a *analyzer) arithmetic(node syntax.Node) {
-	syntax.Walk(node, func(n syntax.Node) bool {
-		w, ok := n.(*syntax.Word)
-		if !ok {
-			return true
-		}
-		text := a.single(w).text
+	a.eachWord(node, func(text string) {
 		a.checkSubscript(text)
 		for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isNameRune(r) }) {
 			v := a.state.lookup(name)
@@ -38,7 +51,6 @@ func (a *analyzer) arithmetic(node syntax.Node) {
 				a.set(variable{name: name, value: unknownWord})
 			}
 		}
-		return false
 	})
 }
 

@@ -105,10 +105,11 @@ func (a *analyzer) push(c *invocation) {
 		}
 		sure = sure && !slices.ContainsFunc(c.exec.Values, configuresPush)
 	}
+	seen := map[string]bool{"": true}
 	for _, refspec := range refspecs {
 		branch, ok := pushTarget(push, refspec.text, current)
-		if branch != "" && a.spend(len(push.Branches)) {
-			push.Branches = union(push.Branches, []string{branch})
+		if !seen[branch] {
+			push.Branches, seen[branch] = append(push.Branches, branch), true
 		}
 		sure = sure && ok
 	}

@@ -144,40 +144,53 @@ func (a *analyzer) command(cmd syntax.Command) (failed state) {
 	return a.state
 }
 
+// binary walks a chain of &&, || and |. The parser nests it to the left, as deep as it is long, so this loops.
 func (a *analyzer) binary(c *syntax.BinaryCmd) (failed state) {
-	before := a.state
-	failed = a.stmt(c.X)
-	first := a.out
-	switch c.Op {
-	case syntax.AndStmt:
-		failed = a.merge(failed, a.stmt(c.Y))
-	case syntax.OrStmt:
-		succeeded := a.state
-		a.state = failed
-		failed = a.stmt(c.Y)
-		a.state = a.merge(succeeded, a.state)
-	default:
-		a.state, a.stdin = before, first
-		failed = a.stmt(c.Y)
-		// zsh runs the last stage in the current shell, and bash does not.
-		a.state = a.merge(before, a.merge(failed, a.state))
-		return a.state
+	chain := append(make([]*syntax.BinaryCmd, 0, 8), c)
+	for {
+		left, ok := c.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || c.X.Negated || len(c.X.Redirs) > 0 {
+			break
+		}
+		c, chain = left, append(chain, left)
 	}
-	a.out = stream{from: union(first.from, a.out.from)}
+	before, stdin := a.state, a.stdin
+	failed = a.stmt(c.X)
+	for _, link := range slices.Backward(chain) {
+		first := a.out
+		switch link.Op {
+		case syntax.AndStmt:
+			failed = a.merge(failed, a.stmt(link.Y))
+		case syntax.OrStmt:
+			succeeded := a.state
+			a.state = failed
+			failed = a.stmt(link.Y)
+			a.state = a.merge(succeeded, a.state)
+		default:
+			a.state, a.stdin = before, first
+			failed = a.stmt(link.Y)
+			// zsh runs the last stage in the current shell, and bash does not.
+			a.state, a.stdin = a.merge(before, a.merge(failed, a.state)), stdin
+			failed = a.state
+			continue
+		}
+		a.out = stream{from: union(first.from, a.out.from)}
+	}
 	return failed
 }
 
 func (a *analyzer) ifClause(c *syntax.IfClause) {
-	otherwise := a.list(c.Cond)
-	a.block(c.Then...)
-	if len(c.Cond) == 0 {
-		return
+	end := a.state
+	end.dead = true
+	var from []string
+	for ; c != nil; c = c.Else {
+		otherwise := a.list(c.Cond)
+		a.block(c.Then...)
+		end, from = a.merge(a.state, end), union(from, a.out.from)
+		otherwise.dead = otherwise.dead || len(c.Cond) == 0 // Nothing gets past an else.
+		a.state = otherwise
 	}
-	then, from := a.state, a.out.from
-	if a.state = otherwise; c.Else != nil {
-		a.ifClause(c.Else)
-	}
-	a.state, a.out.from = a.merge(then, a.state), union(from, a.out.from)
+	a.state, a.out.from = a.merge(end, a.state), from
 }
 
 func (a *analyzer) caseClause(c *syntax.CaseClause) {
