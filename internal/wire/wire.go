@@ -113,11 +113,17 @@ func Verdict(v policy.Verdict) saysov1.Verdict {
 }
 
 // Reasons returns the rules' reasons with their secrets masked, fit to store and to send.
+// A rule that fired on many actions is given for the first few.
 func Reasons(lists ...[]policy.Reason) []*saysov1.Reason {
+	const maxPerRule = 5
 	var out []*saysov1.Reason
+	given := map[string]int{}
 	for _, list := range lists {
 		for i := range list {
 			r := &list[i]
+			if given[r.Rule]++; given[r.Rule] > maxPerRule {
+				continue
+			}
 			out = append(out, &saysov1.Reason{
 				Rule: r.Rule, Set: r.Set, File: r.File, Line: int32(r.Line),
 				Text: Text(r.Text), Instead: Text(r.Instead), Action: Text(r.ActionText),
