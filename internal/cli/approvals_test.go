@@ -53,14 +53,15 @@ func TestApprovals(t *testing.T) {
 	})
 
 	f.test("a held result is replaced", func(f *fixture) {
-		check := func() sayso.Decision {
-			return f.agent.CheckResult(f.Context(), sayso.Call{SessionID: f.Name(), Tool: "read_mail"}, sayso.TextResult("Dear all"),
-				sayso.Options{Wait: sayso.NoWait, Seam: sayso.Seam{ReplaceResult: true, ShowReason: true}})
-		}
-		id := check().Detail.GetApprovalId()
+		checked := make(chan sayso.Decision, 1)
+		go func() {
+			checked <- f.agent.CheckResult(f.Context(), sayso.Call{SessionID: f.Name(), Tool: "read_mail"}, sayso.TextResult("Dear all"),
+				sayso.Options{Seam: sayso.Seam{ReplaceResult: true, ShowReason: true}})
+		}()
+		id := f.column(f.follow("approvals", "watch", "--json")(), "id")[0]
 		f.holds(f.sayso(0, "approvals", "show", id), "Result of", "│ Dear all")
 		f.sayso(0, "approvals", "approve", id, "--result", "Nothing relevant.")
-		if d := check(); d.Verdict != sayso.Rewrite || d.Result.Text() != "Nothing relevant." {
+		if d := <-checked; d.Verdict != sayso.Rewrite || d.Result.Text() != "Nothing relevant." {
 			f.Errorf("the agent got %v", d.Detail)
 		}
 	})
