@@ -126,7 +126,7 @@ func TestHelm(t *testing.T) {
 		t.Fatalf("the ConfigMaps hold %v", files)
 	}
 	opts := rig.Options{Redis: redistest.Start(t).URL, Policy: map[string]string{"sayso.yaml": files["sayso.yaml"]}}
-	serveWith(t, opts, []string{"serve", "--config", write(t, "server.yaml", files["server.yaml"])})
+	serveWith(t, opts, []string{"serve", "--config", write(t, "server.yaml", files["server.yaml"]), "--log-format", "text"})
 }
 
 func TestSystemd(t *testing.T) {
@@ -142,7 +142,7 @@ func TestSystemd(t *testing.T) {
 }
 
 func TestAlertsAndDashboardUseMetricsThatExist(t *testing.T) {
-	promtool, dir := testenv.Program(t, "promtool", "run `make tools`"), filepath.Join(deployDir(t), "monitoring")
+	promtool, dir := testenv.Program(t, "promtool", "install Prometheus"), filepath.Join(deployDir(t), "monitoring")
 	run(t, dir, nil, promtool, "check", "rules", "alerts.yaml")
 	run(t, dir, nil, promtool, "test", "rules", "alerts_test.yaml")
 

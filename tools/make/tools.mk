@@ -2,8 +2,8 @@
 
 # Programs that only the checks need, from conda-forge, each as PACKAGE=VERSION.
 TOOL_PACKAGES := golangci-lint=2.12.2 buf=1.66.0 regal=0.39.0 opa=1.17.0 biome=2.4.10 ruff=0.16.9 mypy=2.3.0 \
-	kubernetes-helm=4.2.0 docker-compose=5.5.1 prometheus=2.34.0
-TOOL_PROGRAMS := golangci-lint buf regal opa biome ruff mypy helm docker-compose promtool
+	kubernetes-helm=4.2.0 docker-compose=5.5.1
+TOOL_PROGRAMS := golangci-lint buf regal opa biome ruff mypy helm docker-compose
 
 tools: $(TOOLS)/installed ## Install the linters and checkers into .tools/ (needs micromamba)
 

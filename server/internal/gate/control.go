@@ -139,11 +139,11 @@ func (g *Gate) changeSession(ctx context.Context, agent *saysov1.Caller, id stri
 
 // Pause switches a person's own agents to observe mode for a while, or back.
 func (g *Gate) Pause(ctx context.Context, token *saysov1.Token, req *saysov1.PauseRequest) (*saysov1.PauseResponse, error) {
-	user, length := token.GetCaller().GetUser(), req.GetDuration().AsDuration()
+	user, length := ident.Person(token.GetCaller()), req.GetDuration().AsDuration()
 	switch {
 	case g.cfg.NoPause:
 		return nil, fault.Forbidden.Errorf("this server does not allow pauses: ask its admin")
-	case user == "":
+	case token.GetCaller().GetUser() == "" && token.GetRole() != saysov1.Role_ROLE_APPROVER: // An approver mints agents under their name.
 		return nil, fault.Forbidden.Errorf("this token has no user, so no agents are its own: sign in with a token that was made with --user")
 	case length < 0 || length > maxPause:
 		return nil, fault.Invalid.Errorf("a pause lasts at most %d hours", maxPause/time.Hour)
