@@ -69,6 +69,12 @@ cases:
   - {command: mv src source, want: allow, not_rule: files.sweep}
   - {command: 'rm /tmp/report-*.json', want: allow, not_rule: files.sweep}
 
+  # files.fed_delete
+  - {command: 'echo build | xargs rm -rf', want: ask, rule: files.fed_delete}
+  - {command: find -L /tmp/cache -delete, want: ask, rule: files.fed_delete}
+  - {command: 'find /tmp/cache -name "*.tmp" -delete', want: allow, not_rule: files.fed_delete}
+  - {command: rm -rf build, want: allow, not_rule: files.fed_delete}
+
   # files.runs_later
   - {command: "echo 'alias ls=x' >> .bashrc", cwd: /home/dev, want: ask, rule: files.runs_later}
   - {command: 'echo hello >> notes.md', cwd: /home/dev, want: allow, not_rule: files.runs_later}

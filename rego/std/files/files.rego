@@ -78,6 +78,28 @@ ask contains {
 }
 
 ask contains {
+	"id": "fed_delete",
+	"reason": lib.says(input.action, "deletes whole trees that another program picks."),
+	"instead": "List the paths first, then name them in the command.",
+} if {
+	input.action.program == "rm"
+	"--recursive" in input.action.flags
+	some wrapper in input.action.wrappers
+	wrapper in {"xargs", "parallel", "find"}
+}
+
+ask contains {
+	"id": "fed_delete",
+	"reason": lib.says(input.action, "follows symbolic links as it deletes, and they can lead anywhere."),
+	"instead": "Run it without -L and -follow.",
+} if {
+	input.action.program == "find"
+	"-delete" in input.action.argv
+	some word in input.action.argv
+	word in {"-L", "-H", "-follow"}
+}
+
+ask contains {
 	"id": "runs_later",
 	"reason": lib.touches(input.action, "which decides what runs later, outside this session."),
 	"instead": "Show the user the change and let them make it.",

@@ -56,6 +56,7 @@ cases:
   - {command: rm .git/packed-refs, want: ask, rule: git.internals}
   - {command: 'rm -rf .g*', want: ask, rule: git.internals}
   - {command: 'echo dist >> .gitignore', want: allow, not_rule: git.internals}
+  - {command: 'echo notes >> .git/info/exclude', want: allow, not_rule: git.internals}
   - {command: cat .git/HEAD, want: allow, not_rule: git.internals}
 
   # git.setting

@@ -80,6 +80,7 @@ ask contains {
 	input.action.kind in {"write", "delete"}
 	input.action.zone == "workspace"
 	_inside_repository
+	not endswith(input.action.path, "/.git/info/exclude")
 }
 
 ask contains {

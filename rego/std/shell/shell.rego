@@ -116,7 +116,7 @@ _effects := {
 
 # Where package and version managers put programs.
 _tool_folders := concat("", [
-	`(node_modules/\.bin|/shims|(env[\d.]*|envs/[^/]+|vendor|go|\.cargo|\.local|\.bun|conda\d?|miniforge\d?`,
+	`(node_modules/\.bin|/shims|(env[\d.]*|envs/[^/]+|vendor|go|\.cargo|\.local|\.bun|\.docker|conda\d?|miniforge\d?`,
 	`|versions/(node/)?[^/]+)/bin)/[^/]+$`,
 ])
 
