@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -17,17 +18,16 @@ func TestRecipes(t *testing.T) {
 	if len(recipes) != 10 {
 		t.Fatalf("the page has %d recipes, and promises ten", len(recipes))
 	}
-	for _, recipe := range recipes {
+	var together []string
+	for i, recipe := range recipes {
+		var files []string
+		for _, block := range recipeFile.FindAllStringSubmatch(recipe, -1) {
+			files = append(files, block[1], block[2])
+			together = append(together, strings.Replace(block[1], "cases", fmt.Sprint(i, "cases"), 1), block[2])
+		}
 		title, _, _ := strings.Cut(recipe, "\n")
 		t.Run(title, func(t *testing.T) {
 			t.Parallel()
-			var files []string
-			for _, block := range recipeFile.FindAllStringSubmatch(recipe, -1) {
-				files = append(files, block[1], block[2])
-			}
-			if problems := policy.Check(folderOf(files...)); problems != nil {
-				t.Fatal(problems)
-			}
 			report := must(policy.Test(t.Context(), folderOf(files...)))
 			if len(report.Results) < 2 || len(report.Untested) > 0 {
 				t.Errorf("%d cases, which leave out %v", len(report.Results), report.Untested)
@@ -38,5 +38,8 @@ func TestRecipes(t *testing.T) {
 				}
 			}
 		})
+	}
+	if problems := policy.Check(folderOf(together...)); problems != nil {
+		t.Error(problems)
 	}
 }

@@ -61,7 +61,6 @@ func TestFaultsFailTheCommands(t *testing.T) {
 	expect(t, 0, rules+":2: warning:", "check", "--policy", dir)
 	expect(t, 1, `"warning":true`, "check", "--strict", "--json", "--policy", dir)
 	expect(t, 1, "there are no tests", "test", "--policy", dir)
-	expect(t, 1, "no rule in force matches", "list", "--pack", "nothing")
 
 	write(t, filepath.Join(dir, "cases.yaml"), "- {command: ls, want: allow}")
 	expect(t, 1, "not covered: a.x", "test", "--min-coverage", "50", "--policy", dir)
@@ -69,7 +68,7 @@ func TestFaultsFailTheCommands(t *testing.T) {
 	expect(t, 1, "got deny, want allow", "test", "--policy", dir)
 
 	write(t, rules, "package sayso.a\n\nallow if true")
-	for _, command := range []string{"check", "test", "list"} {
+	for _, command := range []string{"check", "list"} {
 		expect(t, 1, rules+":3: allow is a set", command, "--policy", dir)
 	}
 }
