@@ -30,7 +30,7 @@ type CheckCallRequest struct {
 	RequestId string `protobuf:"bytes,1,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// The call.
 	Call *ToolCall `protobuf:"bytes,2,opt,name=call,proto3" json:"call,omitempty"`
-	// What the adapter can do with the answer.
+	// What the adapter can do with the answer. Unset means everything but prompting.
 	Seam *Seam `protobuf:"bytes,3,opt,name=seam,proto3" json:"seam,omitempty"`
 	// How long the caller can wait for a person, after which it gets a retryable deny and the approval stays pending.
 	// Zero does not wait. Unset waits until the approval expires, or until shortly before the RPC's deadline.
@@ -41,7 +41,10 @@ type CheckCallRequest struct {
 	OnBehalfOf *Caller `protobuf:"bytes,6,opt,name=on_behalf_of,json=onBehalfOf,proto3" json:"on_behalf_of,omitempty"`
 	// For a seam that cannot show a reason: the agent will see this call fail elsewhere. The reason is kept
 	// for whichever session of that agent reports the failure.
-	Echo          *Echo `protobuf:"bytes,7,opt,name=echo,proto3" json:"echo,omitempty"`
+	Echo *Echo `protobuf:"bytes,7,opt,name=echo,proto3" json:"echo,omitempty"`
+	// Wait on this approval alone, as an adapter does beside the harness's own prompt. If it is gone or has been collected,
+	// the answer is a deny by DECIDED_BY_CANCELLED, and no new approval opens.
+	ApprovalId    string `protobuf:"bytes,8,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -123,6 +126,13 @@ func (x *CheckCallRequest) GetEcho() *Echo {
 		return x.Echo
 	}
 	return nil
+}
+
+func (x *CheckCallRequest) GetApprovalId() string {
+	if x != nil {
+		return x.ApprovalId
+	}
+	return ""
 }
 
 // Echo says how to recognise the failed result that a deny will cause.
@@ -872,7 +882,7 @@ var File_sayso_v1_gate_service_proto protoreflect.FileDescriptor
 
 const file_sayso_v1_gate_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bsayso/v1/gate_service.proto\x12\bsayso.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13sayso/v1/call.proto\x1a\x17sayso/v1/decision.proto\"\x9a\x02\n" +
+	"\x1bsayso/v1/gate_service.proto\x12\bsayso.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13sayso/v1/call.proto\x1a\x17sayso/v1/decision.proto\"\xbb\x02\n" +
 	"\x10CheckCallRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x12&\n" +
@@ -882,7 +892,9 @@ const file_sayso_v1_gate_service_proto_rawDesc = "" +
 	"\x05final\x18\x05 \x01(\bR\x05final\x122\n" +
 	"\fon_behalf_of\x18\x06 \x01(\v2\x10.sayso.v1.CallerR\n" +
 	"onBehalfOf\x12\"\n" +
-	"\x04echo\x18\a \x01(\v2\x0e.sayso.v1.EchoR\x04echo\"*\n" +
+	"\x04echo\x18\a \x01(\v2\x0e.sayso.v1.EchoR\x04echo\x12\x1f\n" +
+	"\vapproval_id\x18\b \x01(\tR\n" +
+	"approvalId\"*\n" +
 	"\x04Echo\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\"C\n" +

@@ -65,7 +65,7 @@ func (g *Gate) CheckCall(ctx context.Context, token *saysov1.Token, req *saysov1
 	if err != nil {
 		return nil, err
 	}
-	r.echo, r.Final = req.GetEcho(), req.GetFinal()
+	r.echo, r.Final, r.only = req.GetEcho(), req.GetFinal(), req.GetApprovalId()
 	d, err := g.check(ctx, r, req)
 	return &saysov1.CheckCallResponse{Decision: d}, err
 }

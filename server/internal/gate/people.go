@@ -14,6 +14,9 @@ import (
 	"github.com/sayso-gate/sayso/server/internal/grant"
 )
 
+// errAnsweredElsewhere ends a request that waited beside the harness's prompt, and lost. The call has its decision already.
+var errAnsweredElsewhere = errors.New("the question has been answered elsewhere")
+
 // askPeople settles what the rules left open: by an answer that is ready, by a grant, by the harness's own prompt,
 // or by an approval to wait on.
 func (t *turn) askPeople(ctx context.Context) error {
@@ -21,6 +24,9 @@ func (t *turn) askPeople(ctx context.Context) error {
 	slot, found, err := t.cfg.Approvals.Find(ctx, t.caller, t.call.GetSessionId(), subject)
 	if err != nil {
 		return err
+	}
+	if t.only != "" && (t.only != found.GetID() || found.GetCollected()) {
+		return errAnsweredElsewhere
 	}
 	// An identical call may have refilled the slot since this one's approval was refused.
 	if t.approvalID != "" && t.approvalID != found.GetID() {
@@ -43,6 +49,9 @@ func (t *turn) askPeople(ctx context.Context) error {
 		}
 	}
 
+	if t.only != "" && !found.Open() {
+		return errAnsweredElsewhere
+	}
 	prompts := t.seam.GetPrompt() && t.result == nil && !t.session.Strict && approval.Unrouted(t.judgment.Reasons)
 	if prompts && (found == nil || !found.Open()) && !t.seam.GetSharePrompt() {
 		t.leaveToPrompt(nil)

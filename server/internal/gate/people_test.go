@@ -314,7 +314,12 @@ func TestTheHarnessesOwnPrompt(t *testing.T) {
 
 	// A yes at the harness closes the card, and releases nothing.
 	id := r.want(prompted(scale(2), true), ask, byRule).GetApprovalId()
+	beside := scale(2)
+	beside.ApprovalId = id
+	lost := r.start(beside)
 	r.result(resultOf(scale(2), "done"))
+	r.want(lost(), deny, saysov1.DecidedBy_DECIDED_BY_CANCELLED, "elsewhere")
+	r.pending(0)
 	r.check(r.get(id).GetState() == approval.Approved, "got %v", r.get(id))
 	r.want(prompted(scale(2), true), ask, byRule)
 	_, err := r.gate.Cancel(r.Context(), agent, &saysov1.CancelRequest{Call: scale(2).GetCall(), Declined: true})
@@ -323,7 +328,9 @@ func TestTheHarnessesOwnPrompt(t *testing.T) {
 
 	// The inbox is first.
 	id = prompted(scale(3), true).GetApprovalId()
-	wait := r.start(scale(3))
+	beside = scale(3)
+	beside.ApprovalId = id
+	wait := r.start(beside)
 	r.answer(owner, &saysov1.ResolveRequest{Id: id, Resolution: yes})
 	r.want(wait(), allow, byPerson)
 	r.result(resultOf(scale(3), "done"))

@@ -37,3 +37,11 @@ func (t *turn) promptAnswered(ctx context.Context, call string, approved bool) e
 	})
 	return nil
 }
+
+// standDown records that a request which waited beside the harness's prompt has nothing left to wait for.
+// It changes nothing else: the call was counted, and the model is told, by way of the answer that won.
+func (t *turn) standDown(ctx context.Context) (*saysov1.Decision, error) {
+	t.deny(saysov1.DecidedBy_DECIDED_BY_CANCELLED, "")
+	t.decision.Message, t.decision.ApprovalId = "This question has been answered elsewhere, and that answer stands.", t.only
+	return t.commit(ctx)
+}

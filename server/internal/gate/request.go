@@ -36,6 +36,8 @@ type request struct {
 	echo   *saysov1.Echo
 	// approvalID is the approval that the request has waited on, if any.
 	approvalID string
+	// only, if set, is the one approval that the request may wait on.
+	only string
 }
 
 // options is what both kinds of request have in common.

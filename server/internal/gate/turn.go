@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -51,7 +52,9 @@ func (g *Gate) takeTurn(ctx context.Context, r *request, fresh bool) (*saysov1.D
 	if err != nil {
 		return nil, err
 	}
-	if err := t.settle(ctx); err != nil {
+	if err := t.settle(ctx); errors.Is(err, errAnsweredElsewhere) {
+		return t.standDown(ctx)
+	} else if err != nil {
 		return nil, err
 	}
 	if t.waits {
