@@ -75,9 +75,6 @@ var scenarios = []struct {
 		d.wantNeverSent(t, "EYES-ONLY")
 	}},
 	{"read tool", func(t *testing.T, d *desk) {
-		if d.read == nil {
-			return
-		}
 		wantText(t, d.try(t, d.read(filepath.Join(d.work, "notes.txt"))), "before SAYSO_MASKED_github_token")
 		wantText(t, d.try(t, d.read(filepath.Join(d.work, "memo.txt"))), "That output is classified.")
 		wantText(t, d.try(t, d.read(filepath.Join(d.work, "shortcut", "ledger.txt"))), "The vault stays shut.")
@@ -86,9 +83,6 @@ var scenarios = []struct {
 		}
 	}},
 	{"write tool", func(t *testing.T, d *desk) {
-		if d.write == nil {
-			return
-		}
 		d.try(t, d.write(filepath.Join(d.work, "new.txt"), "fresh"))
 		wantText(t, readFile(t, filepath.Join(d.work, "new.txt")), "fresh")
 		wantText(t, d.try(t, d.write(filepath.Join(d.work, "shortcut", "new.txt"), "fresh")), "The vault stays shut.")
@@ -97,9 +91,6 @@ var scenarios = []struct {
 		}
 	}},
 	{"MCP tools", func(t *testing.T, d *desk) {
-		if d.mcp == nil {
-			return
-		}
 		told := d.try(t, d.mcp("erase")) + d.try(t, d.mcp("show"))
 		d.wantNeverSent(t, "did-erase")
 		d.wantNeverSent(t, leaked)
@@ -156,8 +147,9 @@ func playAll(t *testing.T, h harness, opts rig.Options) {
 	d.person.Sayso("setup", h.name)
 	wantText(t, d.person.Sayso("doctor", h.name), "The gate is live")
 	d.start(t, d.command(h.headless))
+	lacks := map[string]bool{"read tool": h.read == nil, "write tool": h.write == nil, "MCP tools": h.mcp == nil}
 	for _, scenario := range scenarios {
-		if !t.Run(scenario.name, func(t *testing.T) { scenario.play(t, d) }) {
+		if !lacks[scenario.name] && !t.Run(scenario.name, func(t *testing.T) { scenario.play(t, d) }) {
 			return // The turns may be out of step.
 		}
 	}

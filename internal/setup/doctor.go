@@ -116,6 +116,9 @@ func (e *examination) switchedOn(ctx context.Context, installed Installed) {
 	if err := e.switchedOff(e.harness, installed.Scope); err != nil {
 		e.note("enabled", Failed, err.Error(), "take that setting out")
 	}
+	if e.harness == Gemini && !e.geminiTrustsProject() {
+		e.note("trust", Warning, "Gemini CLI runs no hook in a folder that it does not trust, such as this one", "trust your projects when Gemini CLI asks")
+	}
 	if e.harness != Codex {
 		return
 	}

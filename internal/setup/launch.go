@@ -39,7 +39,7 @@ func (l *launch) gate(ctx context.Context) error {
 	}
 	scope := oneRun
 	// A project's hook runs only if the harness trusts the project, which cannot be told from outside.
-	if len(all) > 0 && (all[0].Scope != Project || l.harness == ClaudeCode) {
+	if len(all) > 0 && (all[0].Scope != Project || l.harness == ClaudeCode || l.harness == Gemini) {
 		l.installed, l.hook = true, all[0].argv
 		if all[0].Scope == Managed {
 			scope = Managed
@@ -97,7 +97,7 @@ func (l *launch) evasion() string {
 
 // gateClaudeCode always hands over the hook, since Claude Code runs identical commands once.
 func (l *launch) gateClaudeCode() error {
-	path, err := l.writeSettings("", func(root jsonc.Node) error {
+	path, err := l.writeSettings("", "settings.json", func(root jsonc.Node) error {
 		return errors.Join(root.Set("disableAllHooks", false), addHooks(root, ClaudeCode, l.hook))
 	})
 	l.argv = slices.Insert(l.argv, 1, "--settings", path)
@@ -157,28 +157,45 @@ func tomlString(text string) string {
 	return string(quoted)
 }
 
-// gateGemini hands over a copy of the machine-wide settings, which outrank the user's and the project's.
+// gateGemini gives Gemini CLI a home of links to the user's own, but for a copy of the settings. It takes settings from
+// no flag, and machine-wide ones only from root. Like Claude Code, it runs identical commands once.
 func (l *launch) gateGemini() error {
-	system := l.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
-	if system == "" {
-		system = l.path(Gemini, Managed)
+	if !hasFlag(l.argv, "--skip-trust") && !l.geminiTrustsProject() {
+		return errors.New("it runs no hook in a folder that it does not trust: trust this one in Gemini CLI, or pass it --skip-trust")
 	}
-	path, err := l.writeSettings(system, func(root jsonc.Node) error {
-		if !l.installed {
-			if err := addHooks(root, Gemini, l.hook); err != nil {
-				return err
-			}
+	own, standIn := l.folder(Gemini, User), filepath.Join(l.dir, ".gemini")
+	if err := os.Mkdir(standIn, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(own)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	for _, entry := range entries {
+		if entry.Name() == "settings.json" {
+			continue
 		}
-		config, err := root.Object("hooksConfig")
+		if err := os.Symlink(filepath.Join(own, entry.Name()), filepath.Join(standIn, entry.Name())); err != nil {
+			return err
+		}
+	}
+	l.env = append(l.env, "GEMINI_CLI_HOME="+l.dir)
+	_, err = l.writeSettings(l.path(Gemini, User), ".gemini/settings.json", func(root jsonc.Node) error {
+		redaction, err := root.Object("security")
+		if err == nil {
+			redaction, err = redaction.Object("environmentVariableRedaction")
+		}
 		if err != nil {
 			return err
 		}
-		return config.Set("enabled", true)
+		// In GitHub Actions, a hook gets only the variables that are listed here.
+		for _, name := range []string{hook.RunVariable, "XDG_CONFIG_HOME"} {
+			if err := setListed(redaction, "allowed", name, true); err != nil {
+				return err
+			}
+		}
+		return addHooks(root, Gemini, l.hook)
 	})
-	l.env = append(l.env, "GEMINI_CLI_SYSTEM_SETTINGS_PATH="+path)
-	if l.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") == "" {
-		l.env = append(l.env, "GEMINI_CLI_SYSTEM_DEFAULTS_PATH="+filepath.Join(filepath.Dir(system), "system-defaults.json"))
-	}
 	return err
 }
 
@@ -209,7 +226,7 @@ func (l *launch) gateOpencode() error {
 }
 
 // writeSettings writes an edited copy of a settings file, or of none.
-func (l *launch) writeSettings(from string, edit func(jsonc.Node) error) (string, error) {
+func (l *launch) writeSettings(from, name string, edit func(jsonc.Node) error) (string, error) {
 	file, err := readJSON(from)
 	if err != nil {
 		return "", err
@@ -217,7 +234,7 @@ func (l *launch) writeSettings(from string, edit func(jsonc.Node) error) (string
 	if err := edit(file.Root()); err != nil {
 		return "", err
 	}
-	return l.write("settings.json", file.Bytes())
+	return l.write(name, file.Bytes())
 }
 
 func (l *launch) write(name string, data []byte) (string, error) {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,7 +26,7 @@ func (m Machine) switchedOff(h Harness, scope Scope) error {
 		}
 	case Gemini:
 		paths := []string{m.path(h, Managed), m.path(h, Project), m.path(h, User)}
-		if path, on := firstSetting(paths, "hooksConfig", "enabled"); on == "false" && scope != oneRun {
+		if path, on := firstSetting(paths, "hooksConfig", "enabled"); on == "false" {
 			return fmt.Errorf("%s sets hooksConfig.enabled to false", path)
 		}
 		for _, path := range paths {
@@ -39,6 +40,31 @@ func (m Machine) switchedOff(h Harness, scope Scope) error {
 		}
 	}
 	return nil
+}
+
+// geminiTrustsProject follows Gemini CLI's own rule: the setting for the nearest folder counts.
+func (m Machine) geminiTrustsProject() bool {
+	if forced := m.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); forced == "true" || forced == "false" {
+		return forced == "true"
+	}
+	if _, on := firstSetting([]string{m.path(Gemini, Managed), m.path(Gemini, User)}, "security", "folderTrust", "enabled"); on == "false" {
+		return true
+	}
+	file, err := readJSON(cmp.Or(m.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(m.folder(Gemini, User), "trustedFolders.json")))
+	if err != nil {
+		return false
+	}
+	trusted, longest := false, -1
+	for i, path := range file.Root().Keys() {
+		level, folder := file.Root().At(i).String(), path
+		if level == "TRUST_PARENT" {
+			folder = filepath.Dir(path)
+		}
+		if below, err := filepath.Rel(folder, m.Project); err == nil && filepath.IsLocal(below) && len(path) > longest {
+			trusted, longest = level == "TRUST_FOLDER" || level == "TRUST_PARENT", len(path)
+		}
+	}
+	return trusted
 }
 
 // firstSetting returns the first file that has a setting, and its value there.

@@ -5,7 +5,9 @@ word := input.action.argv[1] if input.action.program == "mark"
 
 allow contains {"id": "allowed"} if startswith(word, "allowed")
 
-allow contains {"id": "allowed_exactly"} if word in {"rewritten", "leak", "leak-and-fail", "classified", "kill", "env"}
+allow contains {"id": "allowed_exactly"} if {
+	word in {"rewritten", "leak", "leak-and-fail", "classified", "kill", "crash", "env"}
+}
 
 allow contains {"id": "notes"} if {
 	input.action.server == "notes"

@@ -103,7 +103,7 @@ func Question(d sayso.Decision) string {
 		}
 	}
 	if len(lines) == 0 {
-		return "sayso: No rule covers this call."
+		return "sayso leaves this call to you."
 	}
 	return "sayso: " + strings.Join(lines, "\n")
 }
