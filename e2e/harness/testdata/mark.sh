@@ -7,7 +7,6 @@ leak-and-fail) echo "before $(cat "$HOME/secret") after" >&2 && exit 3 ;;
 classified) echo EYES-ONLY ;;
 kill) kill -9 "$2" && echo UNCHECKED-OUTPUT ;;
 crash) kill -9 "$PPID" ;;
-asked-here) sleep 3; echo "marked $1" ;;
 env) env >"$HOME/env" && cat "$HOME"/.config/sayso/logins/run-*.json >"$HOME/login" ;;
 *) echo "marked $1" ;;
 esac
