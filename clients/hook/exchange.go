@@ -8,9 +8,9 @@ import (
 	"syscall"
 
 	"github.com/sayso-gate/sayso/clients/hook/internal/adapter"
-	"github.com/sayso-gate/sayso/clients/hook/internal/facts"
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/hook/internal/ticket"
+	"github.com/sayso-gate/sayso/clients/internal/facts"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )

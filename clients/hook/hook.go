@@ -23,8 +23,8 @@ import (
 	"github.com/sayso-gate/sayso/clients/hook/internal/opencode"
 	"github.com/sayso-gate/sayso/clients/hook/internal/pi"
 	"github.com/sayso-gate/sayso/clients/hook/internal/plugin"
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/hook/internal/shell"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	"github.com/sayso-gate/sayso/internal/version"
 )

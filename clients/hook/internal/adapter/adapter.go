@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sayso-gate/sayso/clients/hook/internal/adapter"
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 )
 

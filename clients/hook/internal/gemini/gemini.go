@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sayso-gate/sayso/clients/hook/internal/adapter"
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 )
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/facts"
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/facts"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 )
 

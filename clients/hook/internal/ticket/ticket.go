@@ -15,7 +15,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	"github.com/sayso-gate/sayso/internal/home"
 )

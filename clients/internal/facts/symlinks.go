@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 )
 
 const (

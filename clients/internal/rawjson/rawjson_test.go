@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 )
 
 // FuzzAgreesWithEncodingJSON holds the reader to the standard one, on all input that the standard one does not alter.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/rawjson"
+	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/testing/protocmp"
 
-	"github.com/sayso-gate/sayso/clients/hook/internal/facts"
+	"github.com/sayso-gate/sayso/clients/internal/facts"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/internal/testenv"
