@@ -130,13 +130,14 @@ func (s *Server) assemble(ctx context.Context) (err error) {
 	measures := s.measure(approvals)
 	services := api.Config{
 		Gate: gate.New(gate.Config{
-			Store:      s.store,
-			Policy:     s.policy.Current,
-			Approvals:  approvals,
-			Self:       self,
-			CheckToken: s.tokens.Check,
-			NoPause:    cfg.NoPause,
-			Log:        cfg.Logger,
+			Store:           s.store,
+			Policy:          s.policy.Current,
+			Approvals:       approvals,
+			Self:            self,
+			CheckToken:      s.tokens.Check,
+			NoPause:         cfg.NoPause,
+			MaxWaitingBytes: cfg.MaxInFlight / 2,
+			Log:             cfg.Logger,
 		}),
 		Approvals:   approvals,
 		Decisions:   decisions,

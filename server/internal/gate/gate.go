@@ -11,12 +11,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/policy"
 	"github.com/sayso-gate/sayso/server/internal/approval"
 	"github.com/sayso-gate/sayso/server/internal/fault"
+	"github.com/sayso-gate/sayso/server/internal/redact"
 	"github.com/sayso-gate/sayso/server/internal/store"
 )
 
@@ -40,6 +42,9 @@ type Config struct {
 	CheckToken func(context.Context, *saysov1.Token) error
 	// NoPause refuses pauses, and ignores those in force.
 	NoPause bool
+	// MaxWaitingBytes bounds the large calls that wait for people, so that they leave room for those that need not.
+	// One that does not fit leaves at once, and its approval stays pending. Zero means 16 MiB.
+	MaxWaitingBytes int64
 	// StoreGrace is how long a call keeps trying a store that is away. Zero means a second, besides the store's own retries.
 	StoreGrace time.Duration
 	// Log defaults to slog's.
@@ -50,11 +55,14 @@ type Config struct {
 type Gate struct {
 	cfg   Config
 	cache factCache
+	// waiting is the bytes of the large calls that wait.
+	waiting atomic.Int64
 }
 
 // New returns a gate.
 func New(cfg Config) *Gate {
 	cfg.StoreGrace = cmp.Or(cfg.StoreGrace, time.Second)
+	cfg.MaxWaitingBytes = cmp.Or(cfg.MaxWaitingBytes, 16<<20)
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
 	return &Gate{cfg: cfg}
 }
@@ -124,6 +132,12 @@ func (g *Gate) decide(ctx context.Context, r *request) (d *saysov1.Decision, err
 }
 
 func (g *Gate) wait(ctx context.Context, r *request) error {
+	if size := int64(r.size()); size > redact.RecordLimit {
+		defer g.waiting.Add(-size)
+		if g.waiting.Add(size) > g.cfg.MaxWaitingBytes {
+			r.Until = g.cfg.Store.Now()
+		}
+	}
 	if err := g.cfg.Approvals.Await(ctx, r.approvalID, r.Waiter); err != nil && !errors.Is(err, fault.NotFound) {
 		return err
 	}

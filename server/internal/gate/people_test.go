@@ -342,3 +342,13 @@ func TestTheHarnessesOwnPrompt(t *testing.T) {
 	r.check(fmt.Sprint(answers) == "[true true false]", "recorded answers: %v", answers)
 	r.want(prompted(tool("refund", `{"amount":900}`), true), deny, byWaiting)
 }
+
+func TestALargeCallThatHasNoRoomToWaitComesBackLater(t *testing.T) {
+	r := onSQLite(t)
+	large := func() *saysov1.CheckCallRequest {
+		return tool("scale", `{"replicas":2,"notes":"`+strings.Repeat("x ", 60<<10)+`"}`)
+	}
+	id := r.want(r.start(large())(), deny, byWaiting).GetApprovalId()
+	r.answer(owner, &saysov1.ResolveRequest{Id: id, Resolution: yes})
+	r.want(r.start(large())(), allow, byPerson)
+}

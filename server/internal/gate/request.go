@@ -144,6 +144,15 @@ func (r *request) phase() saysov1.Phase {
 	return saysov1.Phase_PHASE_CALL
 }
 
+// size returns the bytes of the arguments and the result.
+func (r *request) size() int {
+	size := len(r.call.GetArguments()) + len(r.call.GetRawArguments())
+	for _, p := range r.result.GetParts() {
+		size += len(p.GetText()) + len(p.GetRawText())
+	}
+	return size
+}
+
 // writeID makes the request's decision idempotent. It covers the content, so that a request id which is used again
 // for another call, or by another agent, can never fetch an earlier yes.
 func (r *request) writeID(sum []byte) string {
@@ -155,10 +164,6 @@ func (r *request) fidelity() *saysov1.Fidelity {
 	c := r.call
 	arguments := wire.Arguments(c)
 	texts := append(make([]string, 0, 10), r.phase().String(), c.GetSessionId(), c.GetCwd(), c.GetWorkspace(), c.GetTool(), c.GetServer(), arguments)
-	length := len(arguments)
-	for _, part := range wire.Parts(r.result) {
-		texts, length = append(texts, part), length+len(part)
-	}
-	sum := ident.Sum(texts...)
-	return &saysov1.Fidelity{Length: int64(length), Sha256: sum[:]}
+	sum := ident.Sum(append(texts, wire.Parts(r.result)...)...)
+	return &saysov1.Fidelity{Length: int64(r.size()), Sha256: sum[:]}
 }

@@ -129,7 +129,7 @@ func (r *rig) replica() *rig {
 		},
 	})
 	n.gate = gate.New(gate.Config{
-		Store: n.store, Policy: n.policy.Load, Approvals: n.desk, StoreGrace: time.Millisecond, Log: log,
+		Store: n.store, Policy: n.policy.Load, Approvals: n.desk, StoreGrace: time.Millisecond, MaxWaitingBytes: 100 << 10, Log: log,
 		CheckToken: func(context.Context, *saysov1.Token) error {
 			if n.revoked.Load() {
 				return fault.Unauthenticated.Errorf("revoked")

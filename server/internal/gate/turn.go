@@ -46,7 +46,8 @@ type turn struct {
 
 // takeTurn returns a committed decision, or none if the request is to wait.
 func (g *Gate) takeTurn(ctx context.Context, r *request, fresh bool) (*saysov1.Decision, error) {
-	ctx, cancel := context.WithTimeout(ctx, store.Patience+judgingTime(r))
+	// A second more for each megabyte keeps a large call on a busy machine from passing for an outage.
+	ctx, cancel := context.WithTimeout(ctx, store.Patience+time.Duration(r.size())*time.Microsecond)
 	defer cancel()
 	t, err := g.judge(ctx, r, fresh)
 	if err != nil {
@@ -67,15 +68,6 @@ func (g *Gate) takeTurn(ctx context.Context, r *request, fresh bool) (*saysov1.D
 		return nil, err
 	}
 	return t.commit(ctx)
-}
-
-// judgingTime allows a second for each megabyte, so that a large call on a busy machine is not taken for an outage.
-func judgingTime(r *request) time.Duration {
-	size := len(r.call.GetArguments()) + len(r.call.GetRawArguments())
-	for _, p := range r.result.GetParts() {
-		size += len(p.GetText()) + len(p.GetRawText())
-	}
-	return time.Duration(size) * time.Microsecond
 }
 
 // judge starts a turn with what the rules say.

@@ -21,19 +21,19 @@ func New(now time.Time) string {
 
 // Sum returns the SHA-256 of a list of texts. No two lists give the same input to the hash.
 func Sum(texts ...string) [sha256.Size]byte {
-	size := 0
+	var sum [sha256.Size]byte
+	var chunk [512]byte // so that a large text is not copied whole
+	hash := sha256.New()
 	for _, text := range texts {
-		size += binary.MaxVarintLen32 + len(text)
+		hash.Write(binary.AppendUvarint(chunk[:0], uint64(len(text))))
+		for text != "" {
+			n := copy(chunk[:], text)
+			hash.Write(chunk[:n])
+			text = text[n:]
+		}
 	}
-	var small [1024]byte
-	buf := small[:0]
-	if size > len(small) {
-		buf = make([]byte, 0, size)
-	}
-	for _, text := range texts {
-		buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
-	}
-	return sha256.Sum256(buf)
+	hash.Sum(sum[:0])
+	return sum
 }
 
 // Digest returns a short name for a list of texts, safe to use in a key.
