@@ -80,7 +80,7 @@ func parse(call *action.Call) (rawjson.Value, []rawjson.Member, error) {
 	}
 	root, members, err := rawjson.Parse(text, make([]rawjson.Member, 0, 4))
 	if err != nil {
-		return root, nil, fmt.Errorf("the arguments are not valid JSON: %w", err)
+		return root, nil, fmt.Errorf("the arguments cannot be read as JSON: %w", err)
 	}
 	return root, members, nil
 }

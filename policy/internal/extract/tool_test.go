@@ -121,11 +121,12 @@ func TestURLs(t *testing.T) {
 
 func TestBadArguments(t *testing.T) {
 	for arguments, want := range map[string]string{
-		`{"command":"ls","\u0063ommand":"rm a"}`: `"command" is given twice`,
-		`{"command":"ls","a":[{"b":1,"b":2}]}`:   `"b" is given twice`,
-		`{"command":"ls`:                         "ends too early",
-		`{"command":"ls"} {}`:                    "at byte 17",
-		strings.Repeat("[", 1000):                "nest more than",
+		`{"command":"ls","\u0063ommand":"rm a"}`:   `"command" is given twice`,
+		`{"command":"ls","a":[{"b":1,"b":2}]}`:     `"b" is given twice`,
+		`{"command":"ls`:                           "ends too early",
+		`{"command":"ls"} {}`:                      "at byte 17",
+		"[" + strings.Repeat("1,", 200_000) + "1]": "more than 200000 values",
+		strings.Repeat("[", 1000):                  "nest more than",
 	} {
 		if _, err := extract.Actions(shipped(t), toolCall("Bash", arguments)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50s: error %v, want %q", arguments, err, want)

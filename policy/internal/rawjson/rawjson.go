@@ -10,7 +10,10 @@ import (
 	"strings"
 )
 
-const maxDepth = 100
+const (
+	maxDepth  = 100
+	maxValues = 200_000
+)
 
 // Value is a valid JSON value within a document.
 type Value struct {
@@ -92,9 +95,10 @@ func (v Value) AppendCanonical(out []byte, skip func(key string) bool) []byte {
 }
 
 type scanner struct {
-	text string
-	at   int
-	base int // the offset of text in the document
+	text   string
+	at     int
+	base   int // the offset of text in the document
+	values int
 }
 
 func (s *scanner) peek() byte {
@@ -130,6 +134,9 @@ func (s *scanner) unexpected() error {
 }
 
 func (s *scanner) value(depth int) error {
+	if s.values++; s.values > maxValues {
+		return fmt.Errorf("there are more than %d values; send the data in smaller calls", maxValues)
+	}
 	switch s.peek() {
 	case '"':
 		return s.string()

@@ -21,7 +21,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		value, members, err := rawjson.Parse(text, nil)
 		if err != nil {
-			if json.Valid([]byte(text)) && !strings.Contains(err.Error(), "twice") && !strings.Contains(err.Error(), "nest") {
+			if json.Valid([]byte(text)) && !strings.Contains(err.Error(), "twice") && !strings.Contains(err.Error(), "more than") {
 				t.Fatalf("refused valid JSON: %v", err)
 			}
 			return
