@@ -4,9 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -19,9 +17,6 @@ import (
 var writeSource string
 
 var writeScript = goredis.NewScript(writeSource)
-
-// generation is how many receipts make a generation. It leaves room for the ids that Write makes up.
-const generation = 2 * store.ReceiptCount
 
 // Write implements [store.Store].
 func (s *Store) Write(ctx context.Context, w store.Write) (store.Receipt, error) {
@@ -41,7 +36,7 @@ func (s *Store) Write(ctx context.Context, w store.Write) (store.Receipt, error)
 
 // commit sends a batch as one call of write.lua.
 func (s *Store) commit(jobs []*batch.Job) error {
-	args := s.encode(jobs)
+	args := encode(s.allKeys, jobs)
 	var replies []any
 	err := s.do(s.alive, func(ctx context.Context, c *goredis.Client) (err error) {
 		args[0], args[1] = "evalsha", writeScript.Hash()
@@ -102,70 +97,6 @@ func (s *Store) send(ctx context.Context, c *goredis.Client, args []any) ([]any,
 	now, _ := replies[0].(int64)
 	s.clock.observe(time.UnixMicro(now), sent)
 	return replies[1:], nil
-}
-
-// numbering gives each distinct text a number, from 1.
-type numbering struct {
-	numbers map[string]int
-	texts   []any
-}
-
-func (n *numbering) of(text string) int {
-	number, ok := n.numbers[text]
-	if !ok {
-		n.texts = append(n.texts, text)
-		number = len(n.texts)
-		n.numbers[text] = number
-	}
-	return number
-}
-
-// encode returns the command that calls write.lua, less its first two words. The script describes the layout.
-func (s *Store) encode(jobs []*batch.Job) []any {
-	ids, keys := numbering{numbers: map[string]int{}}, numbering{numbers: map[string]int{}}
-	writes := make([]any, 0, 16*len(jobs))
-	for _, job := range jobs {
-		id := 0
-		if job.ID != "" {
-			digest := store.DigestOf(job.ID)
-			id = ids.of(string(digest[:]))
-		}
-		writes = append(writes, id, nil, len(job.Puts), len(job.Appends))
-		conditions := len(writes)
-		for _, check := range job.Checks {
-			writes = append(writes, keys.of(check.Key), check.Version)
-		}
-		for _, put := range job.Puts {
-			if put.Version != store.Any {
-				writes = append(writes, keys.of(put.Key), put.Version)
-			}
-		}
-		writes[conditions-3] = (len(writes) - conditions) / 2
-		for _, put := range job.Puts {
-			if put.Value == nil {
-				writes = append(writes, keys.of(put.Key), true, "", "", "", "")
-				continue
-			}
-			indexes := strings.Join(append([]string{""}, put.Indexes...), "\x00")
-			writes = append(writes, keys.of(put.Key), false, put.Value, indexes, score(put.Due), score(put.Expires))
-		}
-		for _, entry := range job.Appends {
-			at, _ := entry.At.Stamp() // The queue has validated it.
-			stream := len(s.allKeys) - len(store.Streams()) + slices.Index(store.Streams(), entry.Stream) + 1
-			writes = append(writes, stream, at, entry.Data)
-		}
-	}
-	return slices.Concat(
-		[]any{nil, nil, len(s.allKeys)}, s.allKeys,
-		[]any{store.Format, jobs[0].Upkeep, generation, store.ReceiptLifetime.Microseconds(), len(ids.texts)}, ids.texts,
-		[]any{len(keys.texts)}, keys.texts, writes)
-}
-
-func score(t time.Time) any {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UnixMicro()
 }
 
 // Ping implements [store.Store].
