@@ -63,6 +63,7 @@ type API struct {
 	health   *health.Server
 	budget   budget
 	rates    rates
+	studying chan struct{}
 	draining context.Context
 	drain    context.CancelFunc
 
@@ -76,6 +77,7 @@ func New(cfg Config) (*API, error) {
 		health:     health.NewServer(),
 		budget:     budget{free: semaphore.NewWeighted(cfg.MaxInFlight)},
 		rates:      rates{limit: rate.Limit(cfg.RateLimit), burst: cfg.RateBurst, buckets: map[string]*rate.Limiter{}},
+		studying:   make(chan struct{}, 1),
 		logRefusal: rate.Sometimes{First: 20, Interval: time.Second},
 		logFailure: rate.Sometimes{First: 20, Interval: time.Second},
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"strings"
 	"sync/atomic"
@@ -60,6 +61,16 @@ func (p *Policy) State() State { return *p.state.Load() }
 
 // Current returns the running policy.
 func (p *Policy) Current() *policy.Policy { return p.state.Load().Policy }
+
+// Files returns the policy's own files and the mode that the server's settings ask for. It fails while the latest edit
+// does not load, since the files are then not those of the running policy.
+func (p *Policy) Files() (fs.FS, policy.Mode, error) {
+	if problems := p.State().Problems; problems != nil {
+		return nil, p.mode, errors.New(strings.Join(problems, "; "))
+	}
+	files, err := policy.Open(p.path)
+	return files, p.mode, err
+}
 
 func (p *Policy) load() (*policy.Policy, error) {
 	files, err := policy.Open(p.path)
