@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/sayso-gate/sayso/clients/bridge/verifiers"
+	"github.com/sayso-gate/sayso/clients/sayso"
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/server/servertest"
 )
@@ -99,6 +102,23 @@ func testEveryMethodWithEveryRole(t *testing.T, srv *servertest.Server) {
 		}
 		if got := strings.Join(overJSON, " "); got != want && strings.HasPrefix(path, "/sayso.") {
 			t.Errorf("%s as JSON admits %q, and the table says %q", path, got, want)
+		}
+	}
+
+	// An adapter has no credential of its own, so it admits whom the gate does.
+	gate := must(sayso.Dial(sayso.Config{Addr: srv.Addr}))(t)
+	defer gate.Close()
+	for route, handler := range map[string]http.Handler{"/tool": verifiers.Handler(gate)} {
+		var roles []string
+		for _, role := range slices.Sorted(maps.Keys(secrets)) {
+			req, resp := httptest.NewRequest(http.MethodPost, route, strings.NewReader("{}")), httptest.NewRecorder()
+			req.Header.Set("Authorization", "Bearer "+secrets[role])
+			if handler.ServeHTTP(resp, req); resp.Code != http.StatusUnauthorized && resp.Code != http.StatusForbidden {
+				roles = append(roles, role)
+			}
+		}
+		if got := strings.Join(roles, " "); got != "admin agent" {
+			t.Errorf("%s admits %q", route, got)
 		}
 	}
 }

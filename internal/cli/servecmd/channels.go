@@ -6,22 +6,23 @@ import (
 	"os"
 	"strings"
 
+	"github.com/sayso-gate/sayso/internal/cli/config"
 	"github.com/sayso-gate/sayso/server"
 )
 
 type slackSettings struct {
-	AppToken secret       `yaml:"app_token"`
-	BotToken secret       `yaml:"bot_token"`
-	People   []chatPerson `yaml:"people"`
-	Rooms    []chatRoom   `yaml:"rooms"`
-	APIURL   string       `yaml:"api_url"`
+	AppToken config.Secret `yaml:"app_token"`
+	BotToken config.Secret `yaml:"bot_token"`
+	People   []chatPerson  `yaml:"people"`
+	Rooms    []chatRoom    `yaml:"rooms"`
+	APIURL   string        `yaml:"api_url"`
 }
 
 type telegramSettings struct {
-	Token  secret       `yaml:"token"`
-	People []chatPerson `yaml:"people"`
-	Rooms  []chatRoom   `yaml:"rooms"`
-	APIURL string       `yaml:"api_url"`
+	Token  config.Secret `yaml:"token"`
+	People []chatPerson  `yaml:"people"`
+	Rooms  []chatRoom    `yaml:"rooms"`
+	APIURL string        `yaml:"api_url"`
 }
 
 type chatPerson struct {
@@ -36,16 +37,16 @@ type chatRoom struct {
 }
 
 type webhookSettings struct {
-	URL       string   `yaml:"url"`
-	Secret    secret   `yaml:"secret"`
-	Decisions []string `yaml:"decisions"`
+	URL       string        `yaml:"url"`
+	Secret    config.Secret `yaml:"secret"`
+	Decisions []string      `yaml:"decisions"`
 }
 
 // channels adds the channels' settings to cfg, with their secrets read.
 func (s *settings) channels(cfg *server.Config) error {
 	var problems []error
-	read := func(value secret, key string) string {
-		text, err := value.read(key)
+	read := func(value config.Secret, key string) string {
+		text, err := value.Read(key)
 		problems, cfg.ProtectedPaths = append(problems, err), append(cfg.ProtectedPaths, value.File)
 		return text
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/sayso-gate/sayso/internal/cli/config"
 	"github.com/sayso-gate/sayso/internal/testenv"
 	"github.com/sayso-gate/sayso/server"
 )
@@ -32,7 +33,7 @@ func configure(t *testing.T, text string, args ...string) (server.Config, error)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := s.load(flags); err != nil {
+	if err := config.Load(s.file, flags, &s); err != nil {
 		return server.Config{}, err
 	}
 	return s.config()
@@ -74,26 +75,26 @@ func TestAnEmptyFileGivesTheDefaults(t *testing.T) {
 
 func TestMistakesInTheFile(t *testing.T) {
 	for text, want := range map[string]string{
-		"grpc: x\npolcy: y":                         `s.yaml:2: unknown key "polcy"; the nearest known one is "policy"`,
-		"polcy: y\noidc:\n  clientid: z":            `s.yaml:3: unknown key "oidc.clientid"; the nearest known one is "oidc.client_id"`,
-		"tls_cert: x":                               `the nearest known one is "tls"`,
-		"data: a\nData: b":                          "s.yaml:2: data is already set on line 1",
-		"approval_timeout: 600":                     "s.yaml:1: approval_timeout must be a duration",
-		"approval_timeout: 0s":                      "must be positive",
-		"observe: hunter2":                          "observe must be true or false",
-		"tls: hunter2":                              "tls must be a set of keys",
-		"- hunter2":                                 "the file must be a set of keys",
-		"log: {level: hunter2}":                     "log.level must be debug",
-		"retention: {size: hunter2}":                "retention.size: give a size",
-		"admin_token: {value: hunter2}":             "admin_token: give either {file: PATH} or {env: NAME}",
-		"admin_token: {file: missing}":              "reading admin_token",
-		"redis: {env: TEST_UNSET}":                  "the variable TEST_UNSET, which is empty",
-		"version: 2\nnovelty: 1":                    "upgrade sayso",
-		"data: a\n---\nobserve: true":               "more than one YAML document",
-		"data: [":                                   "s.yaml: yaml: line 1",
-		"allow_hosts: &a [*a]":                      "allow_hosts must be text",
-		"data: " + strings.Repeat("[", 100_000):     "max depth",
-		"data: " + strings.Repeat("x", maxFileSize): "larger than 1 MiB",
+		"grpc: x\npolcy: y":                     `s.yaml:2: unknown key "polcy"; the nearest known one is "policy"`,
+		"polcy: y\noidc:\n  clientid: z":        `s.yaml:3: unknown key "oidc.clientid"; the nearest known one is "oidc.client_id"`,
+		"tls_cert: x":                           `the nearest known one is "tls"`,
+		"data: a\nData: b":                      "s.yaml:2: data is already set on line 1",
+		"approval_timeout: 600":                 "s.yaml:1: approval_timeout must be a duration",
+		"approval_timeout: 0s":                  "must be positive",
+		"observe: hunter2":                      "observe must be true or false",
+		"tls: hunter2":                          "tls must be a set of keys",
+		"- hunter2":                             "the file must be a set of keys",
+		"log: {level: hunter2}":                 "log.level must be debug",
+		"retention: {size: hunter2}":            "retention.size: give a size",
+		"admin_token: {value: hunter2}":         "admin_token: give either {file: PATH} or {env: NAME}",
+		"admin_token: {file: missing}":          "reading admin_token",
+		"redis: {env: TEST_UNSET}":              "the variable TEST_UNSET, which is empty",
+		"version: 2\nnovelty: 1":                "upgrade sayso",
+		"data: a\n---\nobserve: true":           "more than one YAML document",
+		"data: [":                               "s.yaml: yaml: line 1",
+		"allow_hosts: &a [*a]":                  "allow_hosts must be text",
+		"data: " + strings.Repeat("[", 100_000): "max depth",
+		"data: " + strings.Repeat("x", 1<<20):   "larger than 1 MiB",
 	} {
 		if _, err := configure(t, text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.40q gives %v, want %q", text, err, want)
@@ -105,7 +106,7 @@ func TestTheLogMasksSecrets(t *testing.T) {
 	var s settings
 	var out bytes.Buffer
 	s.Log.Format = "json"
-	log, err := s.logger(&out)
+	log, err := s.Log.Logger(&out)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,7 +133,7 @@ func TestEverySettingIsDocumented(t *testing.T) {
 		for field := range section.Fields() {
 			switch key := field.Tag.Get("yaml"); {
 			case key == "":
-			case field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[secret]():
+			case field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[config.Secret]():
 				walk(field.Type, prefix+key+".")
 			default:
 				want(prefix + key)

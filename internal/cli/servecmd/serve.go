@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sayso-gate/sayso/internal/cli/config"
 	"github.com/sayso-gate/sayso/internal/cli/console"
 	"github.com/sayso-gate/sayso/internal/home"
 	"github.com/sayso-gate/sayso/server"
@@ -42,7 +43,7 @@ server signs you in on this machine and prints a one-time link to the dashboard.
   sayso serve --redis redis://localhost:6379 --config /etc/sayso/server.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := s.load(cmd.Flags()); err != nil {
+			if err := config.Load(s.file, cmd.Flags(), &s); err != nil {
 				return err
 			}
 			return s.serve(cmd.Context(), console.StreamsOf(cmd))
@@ -57,7 +58,7 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 	if err != nil {
 		return err
 	}
-	if cfg.Logger, err = s.logger(streams.Err); err != nil {
+	if cfg.Logger, err = s.Log.Logger(streams.Err); err != nil {
 		return err
 	}
 	traces, err := s.tracing(ctx, cfg.Logger)
@@ -81,10 +82,11 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 	if local {
 		cfg.AdminToken, cfg.AdminUser = localAdmin()
 	}
-	srv, err := server.New(ctx, cfg)
+	srv, adapters, err := newServer(ctx, cfg)
 	if err != nil {
 		return err
 	}
+	defer adapters.Close()
 	fmt.Fprintf(streams.Out, "sayso is serving gRPC on %s and the dashboard on %s\n", srv.GRPCAddr(), srv.URL())
 	if srv.Observing() {
 		fmt.Fprint(streams.Out, "\nOBSERVE MODE: verdicts are recorded but NOT ENFORCED. Calls that would be denied or asked will run.\n\n")

@@ -3,13 +3,13 @@ package servecmd
 import (
 	"cmp"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/sayso-gate/sayso/internal/cli/config"
 	"github.com/sayso-gate/sayso/internal/home"
 	"github.com/sayso-gate/sayso/policy"
 	"github.com/sayso-gate/sayso/server"
@@ -26,31 +26,31 @@ type settings struct {
 	AllowOrigins   []string `yaml:"allow_origins"`
 	AllowPlaintext bool     `yaml:"allow_plaintext"`
 	TLS            struct {
-		Cert     string `yaml:"cert"`
-		Key      string `yaml:"key"`
-		ClientCA string `yaml:"client_ca"`
+		Cert     string `yaml:"cert" config:"path"`
+		Key      string `yaml:"key" config:"path"`
+		ClientCA string `yaml:"client_ca" config:"path"`
 	} `yaml:"tls"`
 
-	Data      string `yaml:"data"`
-	Redis     secret `yaml:"redis"`
-	Durable   bool   `yaml:"durable"`
+	Data      string        `yaml:"data" config:"path"`
+	Redis     config.Secret `yaml:"redis"`
+	Durable   bool          `yaml:"durable"`
 	Retention struct {
 		Size size          `yaml:"size"`
 		Age  time.Duration `yaml:"age"`
 	} `yaml:"retention"`
 
-	Policy          string        `yaml:"policy"`
+	Policy          string        `yaml:"policy" config:"path"`
 	Preset          string        `yaml:"preset"`
 	Observe         bool          `yaml:"observe"`
 	ApprovalTimeout time.Duration `yaml:"approval_timeout"`
 	MaxPending      int           `yaml:"max_pending"`
 	NoPause         bool          `yaml:"no_pause"`
 
-	AdminToken secret `yaml:"admin_token"`
+	AdminToken config.Secret `yaml:"admin_token"`
 	OIDC       struct {
 		Issuer         string        `yaml:"issuer"`
 		ClientID       string        `yaml:"client_id"`
-		ClientSecret   secret        `yaml:"client_secret"`
+		ClientSecret   config.Secret `yaml:"client_secret"`
 		Scopes         []string      `yaml:"scopes"`
 		UserClaim      string        `yaml:"user_claim"`
 		GroupsClaim    string        `yaml:"groups_claim"`
@@ -69,11 +69,8 @@ type settings struct {
 	MaxInFlight size          `yaml:"max_in_flight"`
 	DrainDelay  time.Duration `yaml:"drain_delay"`
 
-	Log struct {
-		Level  slog.Level `yaml:"level"`
-		Format string     `yaml:"format"`
-	} `yaml:"log"`
-	OTLPEndpoint string `yaml:"otlp_endpoint"`
+	Log          config.Log `yaml:"log"`
+	OTLPEndpoint string     `yaml:"otlp_endpoint"`
 
 	// file is where the settings came from, if from any.
 	file string
@@ -110,8 +107,7 @@ func (s *settings) addFlags(f *pflag.FlagSet) {
 	f.Float64Var(&s.RateLimit, "rate-limit", 0, "`requests` a second that one token may make (default: any number)")
 	f.DurationVar(&s.DrainDelay, "drain-delay", 0, "on SIGTERM, fail readiness for this long before draining")
 
-	f.TextVar(&s.Log.Level, "log-level", slog.LevelInfo, "`level`: debug, info, warn or error")
-	f.StringVar(&s.Log.Format, "log-format", "text", "`format`: text or json")
+	s.Log.AddFlags(f)
 }
 
 // config returns the server's settings, with their secrets read.
@@ -153,13 +149,13 @@ func (s *settings) config() (cfg server.Config, err error) {
 	if s.ApprovalTimeout <= 0 {
 		return cfg, fmt.Errorf("the approval timeout must be positive, not %v; to ask nobody, use --preset unattended", s.ApprovalTimeout)
 	}
-	if cfg.RedisURL, err = s.Redis.read("redis"); err != nil {
+	if cfg.RedisURL, err = s.Redis.Read("redis"); err != nil {
 		return cfg, err
 	}
-	if cfg.AdminToken, err = s.AdminToken.read("admin_token"); err != nil {
+	if cfg.AdminToken, err = s.AdminToken.Read("admin_token"); err != nil {
 		return cfg, err
 	}
-	if cfg.OIDC.ClientSecret, err = s.OIDC.ClientSecret.read("oidc.client_secret"); err != nil {
+	if cfg.OIDC.ClientSecret, err = s.OIDC.ClientSecret.Read("oidc.client_secret"); err != nil {
 		return cfg, err
 	}
 	if err := s.channels(&cfg); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/url"
 	"os"
@@ -16,30 +15,8 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
-	"github.com/sayso-gate/sayso/internal/cli/console"
-	masking "github.com/sayso-gate/sayso/internal/secret"
 	"github.com/sayso-gate/sayso/internal/version"
 )
-
-// logger returns the server's log. Nothing logs a secret on purpose; masking catches one that an error quotes.
-func (s *settings) logger(w io.Writer) (*slog.Logger, error) {
-	options := &slog.HandlerOptions{Level: s.Log.Level, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
-		switch v := a.Value.Any().(type) {
-		case string:
-			return slog.String(a.Key, masking.MaskResult(v))
-		case error:
-			return slog.String(a.Key, masking.MaskResult(v.Error()))
-		}
-		return a
-	}}
-	switch strings.ToLower(s.Log.Format) {
-	case "text":
-		return slog.New(slog.NewTextHandler(w, options)), nil
-	case "json":
-		return slog.New(slog.NewJSONHandler(w, options)), nil
-	}
-	return nil, console.Usagef("the log format is text or json, not %q", s.Log.Format)
-}
 
 // tracing returns a provider that exports over OTLP/HTTP, or nil if no endpoint is set.
 // The standard OTEL_* variables give the rest: headers, sampling and resource attributes.

@@ -1,4 +1,5 @@
-package servecmd
+// Package config reads the YAML configuration files of the commands that run as services.
+package config
 
 import (
 	"bytes"
@@ -27,9 +28,11 @@ const (
 	maxFileSize = 1 << 20
 )
 
-// load reads the configuration file, if there is one, underneath the flags that were given.
-func (s *settings) load(flags *pflag.FlagSet) error {
-	if s.file == "" {
+// Load reads a configuration file into the struct that settings points to, underneath the flags that were given.
+// Keys are the fields' yaml tags; a field that is also tagged `config:"path"` is relative to the file.
+// The struct has an int field named Version. An empty name reads nothing.
+func Load(file string, flags *pflag.FlagSet, settings any) error {
+	if file == "" {
 		return nil
 	}
 	var given []func() error
@@ -42,7 +45,7 @@ func (s *settings) load(flags *pflag.FlagSet) error {
 			given = append(given, func() error { return f.Value.Set(value) })
 		}
 	})
-	if err := s.decodeFile(); err != nil {
+	if err := decodeFile(file, settings); err != nil {
 		return err
 	}
 	for _, restore := range given {
@@ -53,18 +56,15 @@ func (s *settings) load(flags *pflag.FlagSet) error {
 	return nil
 }
 
-func (s *settings) decodeFile() error {
-	root, err := parseFile(s.file)
+func decodeFile(file string, settings any) error {
+	root, err := parseFile(file)
 	if err != nil || root == nil {
 		return err
 	}
-	d := decoder{file: s.file}
-	d.decode(root, reflect.ValueOf(s).Elem(), "")
-	if s.Version > fileFormat {
-		return fmt.Errorf("%s has version %d and this sayso reads version %d: upgrade sayso", s.file, s.Version, fileFormat)
-	}
-	for _, path := range []*string{&s.Data, &s.Policy, &s.TLS.Cert, &s.TLS.Key, &s.TLS.ClientCA} {
-		*path = beside(s.file, *path)
+	d, v := decoder{file: file}, reflect.ValueOf(settings).Elem()
+	d.decode(root, v, "")
+	if version := v.FieldByName("Version").Int(); version > fileFormat {
+		return fmt.Errorf("%s has version %d and this sayso reads version %d: upgrade sayso", file, version, fileFormat)
 	}
 	return errors.Join(d.problems...)
 }
@@ -126,7 +126,7 @@ func (d *decoder) decode(node *yaml.Node, v reflect.Value, key string) {
 		if err := custom.UnmarshalYAML(node); err != nil {
 			d.fail(node, "%s: %v", key, err)
 		}
-		if s, ok := custom.(*secret); ok {
+		if s, ok := custom.(*Secret); ok {
 			s.File = beside(d.file, s.File)
 		}
 	case v.Kind() == reflect.Struct && node.Kind == yaml.MappingNode:
@@ -149,10 +149,10 @@ func (d *decoder) decodeFields(node *yaml.Node, v reflect.Value, parent string) 
 	if parent != "" {
 		parent += "."
 	}
-	fields, seen := map[string]reflect.Value{}, map[string]int{}
-	for i := range v.NumField() {
-		if name := v.Type().Field(i).Tag.Get("yaml"); name != "" {
-			fields[name] = v.Field(i)
+	fields, seen := map[string]reflect.StructField{}, map[string]int{}
+	for field := range v.Type().Fields() {
+		if name := field.Tag.Get("yaml"); name != "" {
+			fields[name] = field
 		}
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
@@ -164,7 +164,11 @@ func (d *decoder) decodeFields(node *yaml.Node, v reflect.Value, parent string) 
 			d.fail(pair[0], "%s is already set on line %d", parent+name, seen[name])
 		default:
 			seen[name] = pair[0].Line
-			d.decode(pair[1], field, parent+name)
+			value := v.FieldByIndex(field.Index)
+			d.decode(pair[1], value, parent+name)
+			if field.Tag.Get("config") == "path" {
+				value.SetString(beside(d.file, value.String()))
+			}
 		}
 	}
 }
