@@ -128,9 +128,14 @@ func (d *Desk) approve(ctx context.Context, r *Record, p person, req *saysov1.Re
 	case req.GetRevision() != 0 && req.GetRevision() < r.EditRevision:
 		return fault.Stale.Errorf("approval %s was edited after you read it: read it again, then answer", r.GetId())
 	}
+	const pattern = saysov1.GrantWidth_GRANT_WIDTH_PATTERN
+	seen := r.offer(pattern).GetDescription()
 	var err error
 	if answer.Edited, err = d.edit(ctx, r, req); err != nil {
 		return err
+	}
+	if now := r.offer(pattern); req.GetGrant().GetWidth() == pattern && now != nil && now.GetDescription() != seen {
+		return fault.Invalid.Errorf("the edited call has another pattern than the one that was offered: approve it once, or grant the exact call")
 	}
 	if p.answered(r.Approval) {
 		return fault.Settled.Errorf("%s has already approved %s, which waits for other people", p.name, r.GetId())

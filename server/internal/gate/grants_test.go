@@ -90,3 +90,34 @@ func TestAGrantNeedsTheWholeQuorum(t *testing.T) {
 	r.check(given.GetWidth() != wide && given.GetSessionId() == "s1", "want the narrowest terms, got %v", given)
 	r.want(refund(), allow, byGrant)
 }
+
+func TestAPatternKeepsItsOptionsAndItsFolder(t *testing.T) {
+	r := onSQLite(t)
+	for i, c := range []struct{ granted, like, unlike string }{
+		{"kubectl --context staging delete pod a", "kubectl --context staging delete pod b", "kubectl --context prod delete pod a"},
+		{"frob --env=staging run a", "frob --env=staging run b", "frob --env=prod run a"},
+		{"make lint", "make lint docs", "cd /tmp/elsewhere && make lint"},
+		{"./release.sh check", "./release.sh check all", "cd vendor/x && ./release.sh check"},
+	} {
+		in := func(command string) *saysov1.CheckCallRequest {
+			req := shell(command)
+			req.Call.SessionId = string(rune('a' + i))
+			return req
+		}
+		words := r.grant(in(c.granted), &saysov1.GrantTerms{Width: wide, Session: true}).GetGrant().GetDescription()
+		if like, unlike := r.now(in(c.like)), r.now(in(c.unlike)); like.GetDecidedBy() != byGrant || unlike.GetDecidedBy() != byWaiting {
+			t.Errorf("%s: %q is decided by %v, and %q by %v", words, c.like, like.GetDecidedBy(), c.unlike, unlike.GetDecidedBy())
+		}
+	}
+}
+
+func TestNoPatternIsGrantedThatTheApproverDidNotSee(t *testing.T) {
+	r := onSQLite(t)
+	pattern := &saysov1.GrantTerms{Width: wide}
+	id := r.now(shell("make lint")).GetApprovalId()
+	r.refused(owner, &saysov1.ResolveRequest{Id: id, Resolution: yes, Grant: pattern, Arguments: `{"command":"git push origin x"}`}, fault.Invalid, "another pattern")
+	r.answer(owner, &saysov1.ResolveRequest{Id: id, Resolution: yes, Grant: pattern, Arguments: `{"command":"make lint docs"}`})
+
+	id = r.now(shell("frob " + strings.Repeat("x", 5000))).GetApprovalId()
+	r.refused(owner, &saysov1.ResolveRequest{Id: id, Resolution: yes, Grant: pattern}, fault.Invalid, "no wider pattern")
+}

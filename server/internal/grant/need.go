@@ -11,6 +11,9 @@ import (
 	"github.com/sayso-gate/sayso/server/internal/ident"
 )
 
+// maxWords is the length of the longest pattern that a person can be expected to read.
+const maxWords = 500
+
 // Subject is a call that the rules ask about, reduced to what decides whether a yes covers it.
 type Subject struct {
 	// Exact is equal for two calls only if they do the same, in the same place.
@@ -52,7 +55,7 @@ func NewSubject(p *policy.Policy, call policy.Call, result *policy.Result, j *po
 		if r.Action >= 0 && r.Action < len(actions) {
 			action := actions[r.Action]
 			exact = append(exact, resolved(action))
-			if words := pattern(action, call); words != "" && result == nil && !call.Partial {
+			if words := pattern(action, call); words != "" && len(words) <= maxWords && result == nil && !call.Partial {
 				need.Pattern, need.Words = ident.Digest(words), wire.Text(words)
 			}
 		}
