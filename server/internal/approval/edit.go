@@ -98,7 +98,7 @@ func (r *Record) checkArguments(text string) ([]byte, error) {
 
 func maskAll(parts []string) []string {
 	for i, text := range parts {
-		parts[i] = secret.MaskResult(text)
+		parts[i] = secret.MaskResultJSON(text)
 	}
 	return parts
 }

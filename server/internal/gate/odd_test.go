@@ -43,6 +43,7 @@ func TestNoPartOfASecretIsStored(t *testing.T) {
 		shell("curl -X POST https://user:" + password + "@api.example.com/"), shell("echo " + fakeSecret + " > /etc/" + fakeSecret),
 		shell("curl -X POST -H 'Authorization: Bearer " + password + password + "' https://api.example.com/"),
 		shell("API_TOKEN='" + password + "' frob run"), shell("frob '" + fakeSecret),
+		shell("frob <<E\npassword: " + password + "\nE"), shell("frob\tAPI_KEY=" + password + "\n" + fakeSecret),
 	}
 	for pad := 40; pad < 520; pad += 20 { // Wherever a title is cut.
 		requests = append(requests, shell("frob "+strings.Repeat("x", pad)+" "+fakeSecret))
@@ -54,7 +55,11 @@ func TestNoPartOfASecretIsStored(t *testing.T) {
 			r.now(req)
 		}
 	}
-	r.now(shell("ls"))
+	for _, text := range []string{arguments, "PRIVATE\npassword=" + password, `["PRIVATE",` + arguments + `]`, `{"secret":"\u005a` + password + `"}`} {
+		req := resultOf(shell("ls"), text)
+		req.Wait = durationpb.New(0)
+		r.result(req)
+	}
 	for _, value := range r.stored() {
 		for _, part := range []string{password[:8], fakeSecret[:12]} {
 			if at := bytes.Index(value, []byte(part)); at >= 0 {

@@ -64,7 +64,7 @@ func (cp Copier) Result(r *saysov1.ToolResult, parts []string) *saysov1.ToolResu
 			cp.Fidelity.Cut = true
 			break
 		}
-		if text = cp.clean(text, secret.MaskResult); len(text) > room {
+		if text = cp.clean(text, secret.MaskResultJSON); len(text) > room {
 			text, cp.Fidelity.Cut = prefix(text, room), true
 		}
 		kept, room = append(kept, text), room-len(text)
