@@ -21,27 +21,31 @@ func Headline(phase saysov1.Phase, title string) string {
 
 // Message tells the model how the approval stands. A plain yes needs no words.
 func (r *Record) Message() string {
-	head := Headline(r.GetPhase(), r.GetTitle())
+	head, again := Headline(r.GetPhase(), r.GetTitle()), "carry on with other work and ask again later."
+	if r.GetPhase() == saysov1.Phase_PHASE_RESULT {
+		again = "carry on without the result. Running the tool again would repeat its effects."
+	}
+	who, soFar := "Nobody", "nobody has answered yet"
+	if len(r.GetAnswers()) > 0 {
+		who, soFar = "Too few approvers", "too few have approved yet"
+	}
 	switch r.GetState() {
 	case Approved, Edited:
 		return r.yesMessage()
 	case Rejected:
-		return head + r.declined() + " Do not retry this call."
+		return head + r.Declined() + " Do not retry this call."
 	case Expired:
 		waited := r.GetSettled().AsTime().Sub(r.GetCreated().AsTime())
-		who := "Nobody"
-		if len(r.GetAnswers()) > 0 {
-			who = "Too few approvers"
-		}
-		return head + who + " answered within " + span(waited) + ". This is not a refusal: carry on with other work and ask again later."
+		return head + who + " answered within " + span(waited) + ". This is not a refusal: " + again
 	case Cancelled:
-		return head + "The question was cancelled before anybody answered. This is not a refusal: ask again if you still need it."
+		return head + "The question was cancelled before it was settled. This is not a refusal: " + again
 	}
-	return head + "Still waiting for a person: nobody has answered yet (approval " + r.GetId() +
+	return head + "Still waiting for a person: " + soFar + " (approval " + r.GetId() +
 		"). This is not a refusal: carry on with other work and send the same call again later to collect the answer."
 }
 
-func (r *Record) declined() string {
+// Declined says who rejected the approval, and why.
+func (r *Record) Declined() string {
 	var lines []string
 	for _, a := range r.GetAnswers() {
 		switch who := ident.Person(a.GetBy()); {
@@ -91,7 +95,7 @@ func (r *Record) errSettled() error {
 		Edited:    "was already edited and approved" + by,
 		Rejected:  "was already rejected" + by,
 		Expired:   "expired before it was answered",
-		Cancelled: "was cancelled by the agent",
+		Cancelled: "was cancelled: its agent no longer needs an answer",
 	}
 	return fault.Settled.Errorf("approval %s %s", r.GetId(), how[r.GetState()])
 }

@@ -38,7 +38,7 @@ func (t *turn) askPeople(ctx context.Context) error {
 			found = own
 		}
 	}
-	if found != nil && found.OutcomeFor(t.RequestID, t.input.Now) && found.GetGrantId() == "" {
+	if found != nil && t.isOutcome(found) && found.GetGrantId() == "" {
 		if done, err := t.collect(ctx, found, subject); done || err != nil {
 			return err
 		}
@@ -80,6 +80,12 @@ func (t *turn) askPeople(ctx context.Context) error {
 		t.report(found, saysov1.DecidedBy_DECIDED_BY_WAITING)
 	}
 	return nil
+}
+
+// isOutcome reports whether an approval has ended, in a way that this request is to take.
+func (t *turn) isOutcome(r *approval.Record) bool {
+	// An approval remembers only the latest requests that waited on it.
+	return r.OutcomeFor(t.RequestID, t.input.Now) || r.GetId() == t.approvalID && !r.Open() && !r.Yes()
 }
 
 // subject describes the call or result in the form that people would see.
@@ -191,8 +197,9 @@ func (t *turn) report(r *approval.Record, by saysov1.DecidedBy) {
 	t.deny(by, "")
 	d := t.decision
 	d.Message, d.ApprovalId, d.Stop = r.Message(), r.GetId(), false
-	t.refusal = by == saysov1.DecidedBy_DECIDED_BY_PERSON
-	d.Retryable = !t.refusal
+	d.Retryable = by != saysov1.DecidedBy_DECIDED_BY_PERSON
+	// One rejection is one refusal, however many identical calls waited for it.
+	t.refusal = !d.GetRetryable() && !r.GetCollected()
 }
 
 // spend ties the decision to an approval's outcome, which is collected in the same write.
@@ -230,8 +237,8 @@ func (t *turn) useGrants(ctx context.Context, subject grant.Subject, found *appr
 	return true, nil
 }
 
-// dropQuestion deals with the approval of a call that the rules, changed meanwhile, now settle by themselves.
-// A person's no still stands.
+// dropQuestion deals with the approval of a call that no longer needs one, since the rules have changed or a pause has
+// begun while it waited. What a person said still stands: their no, their edit and their words.
 func (t *turn) dropQuestion(ctx context.Context) error {
 	r, err := t.cfg.Approvals.Load(ctx, t.approvalID)
 	if err != nil || r == nil {
@@ -240,8 +247,24 @@ func (t *turn) dropQuestion(ctx context.Context) error {
 	if r.Open() {
 		r.Withdraw(t.input.Now)
 	}
-	if r.GetState() == approval.Rejected && t.decision.GetVerdict() != deny {
+	d := t.decision
+	rejected, denied := r.GetState() == approval.Rejected, d.GetVerdict() == deny
+	switch {
+	case rejected && denied:
+		d.Message = lines(d.GetMessage(), r.Declined())
+	case rejected:
 		t.report(r, saysov1.DecidedBy_DECIDED_BY_PERSON)
+		d.Enforced = true
+	case denied || r.GetCollected():
+	case r.GetState() == approval.Edited:
+		d.Enforced = true
+		if done, err := t.collectEdit(ctx, r); done || err != nil {
+			return err
+		}
+		t.deny(saysov1.DecidedBy_DECIDED_BY_PERSON, "A person changed this, and the rules have changed since. This is not a refusal: ask again if you still need it.")
+		d.Retryable = true
+	case r.Yes():
+		d.Message = lines(r.Message(), d.GetMessage())
 	}
 	t.spend(r)
 	return nil

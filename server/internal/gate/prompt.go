@@ -11,14 +11,14 @@ import (
 // leaveToPrompt hands the question to the harness's own prompt. The approval, if any, shows it in the inbox too.
 func (t *turn) leaveToPrompt(r *approval.Record) {
 	t.decision.ApprovalId = r.GetID()
-	p := prompt{Call: t.identifyFinal(), DecisionID: t.decision.GetId(), ApprovalID: r.GetID()}
+	p := prompt{Call: t.identifyFinal(), CallID: t.call.GetCallId(), DecisionID: t.decision.GetId(), ApprovalID: r.GetID()}
 	t.session.Prompts = push(t.session.Prompts, p, keepPrompts)
 	t.session.count(policy.CountAsked)
 }
 
 // promptAnswered records the answer to a call that was left to the harness's prompt, if this is one.
 func (t *turn) promptAnswered(ctx context.Context, call string, approved bool) error {
-	p, ok := t.session.takePrompt(call)
+	p, ok := t.session.takePrompt(call, t.call.GetCallId())
 	if !ok {
 		return nil
 	}

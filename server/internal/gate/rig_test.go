@@ -288,3 +288,8 @@ func (r *rig) check(ok bool, format string, args ...any) {
 		r.Fatalf(format, args...)
 	}
 }
+
+func (r *rig) until(what string, ok func() bool) {
+	r.Helper()
+	testenv.Eventually(r, what, ok)
+}

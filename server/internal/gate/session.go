@@ -47,6 +47,7 @@ const forgetRefusal = 10 * time.Minute
 // prompt is a question that was left to the harness's own prompt, and whose answer is not known yet.
 type prompt struct {
 	Call       string `json:"call"` // as it would run
+	CallID     string `json:"call_id,omitempty"`
 	DecisionID string `json:"decision"`
 	ApprovalID string `json:"approval,omitempty"`
 }
@@ -98,10 +99,10 @@ func (s *session) refuse(call string, now time.Time) {
 	s.count(policy.CountDenied)
 }
 
-// takePrompt removes and returns the latest prompt about a call.
-func (s *session) takePrompt(call string) (prompt, bool) {
+// takePrompt removes and returns the latest prompt about a call. Where both have an id, an identical call is not it.
+func (s *session) takePrompt(call, id string) (prompt, bool) {
 	for at, p := range slices.Backward(s.Prompts) {
-		if p.Call == call {
+		if p.Call == call && (p.CallID == id || p.CallID == "" || id == "") {
 			s.Prompts, s.changed = slices.Delete(slices.Clone(s.Prompts), at, at+1), true
 			return p, true
 		}

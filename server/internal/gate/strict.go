@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
@@ -11,8 +12,8 @@ import (
 
 // step is what a strict session knows of one call id or, where a harness has none, of all identical calls.
 type step struct {
+	key     string
 	version int64
-	broken  bool // the present request breaks the order
 
 	CallID string `json:"call_id,omitempty"`
 	Title  string `json:"title"`
@@ -28,32 +29,30 @@ func stepIndex(agent *saysov1.Caller, session string) string {
 	return "steps/" + ident.Session(agent, session)
 }
 
-// stepKey returns the key of the step for the turn's call id, or else for the call that is named.
-func (t *turn) stepKey(call string) string {
+// loadStep reads the step for the turn's call id, or else for the call that is named.
+func (t *turn) loadStep(ctx context.Context, call string) (s step, err error) {
 	if id := t.call.GetCallId(); id != "" {
 		call = ident.Digest(id)
 	}
-	return stepIndex(t.caller, t.call.GetSessionId()) + "/" + call
+	s.key = stepIndex(t.caller, t.call.GetSessionId()) + "/" + call
+	s.version, err = store.Load(ctx, t.cfg.Store, s.key, &s, nil)
+	return s, err
 }
 
 // checkOrder denies a request that breaks a strict session's order, and notes that against the run.
-func (t *turn) checkOrder(ctx context.Context) (s step, err error) {
-	if !t.session.Strict {
-		return s, nil
+func (t *turn) checkOrder(ctx context.Context) (s step, broken bool, err error) {
+	if !t.session.Strict || t.result == nil && t.call.GetCallId() == "" {
+		return s, false, nil
 	}
-	key := t.stepKey(t.identifyFinal())
-	if t.result != nil {
-		key = t.stepKey(t.identify())
-	}
-	if s.version, err = store.Load(ctx, t.cfg.Store, key, &s, nil); err != nil {
-		return s, err
+	if s, err = t.loadStep(ctx, t.identify()); err != nil {
+		return s, false, err
 	}
 	var violation string
 	switch {
-	case t.result == nil && s.Allowed > 0 && t.call.GetCallId() != "":
+	case t.result == nil && s.Allowed > 0:
 		violation = "the call was sent twice"
 	case t.result == nil:
-		return s, nil
+		return s, false, nil
 	case s.Allowed == 0:
 		violation = "a result came for a call that was never allowed"
 	case s.Reported >= s.Allowed:
@@ -61,34 +60,36 @@ func (t *turn) checkOrder(ctx context.Context) (s step, err error) {
 	case s.Call != t.identify() && t.call.GetCompleteness() != saysov1.Completeness_COMPLETENESS_UNKNOWN:
 		violation = "it ran with other arguments than those that were allowed"
 	default:
-		return s, nil
+		return s, false, nil
 	}
-	if s.broken = true; s.Violation == "" {
-		s.Violation = violation
-	}
-	t.deny(saysov1.DecidedBy_DECIDED_BY_SESSION, "This session is strict, and "+violation+". The run has failed: do not retry this call.")
-	t.decision.Enforced = t.result == nil || t.seam.GetReplaceResult()
-	t.putStep(key, s)
-	return s, nil
+	s.Violation = cmp.Or(s.Violation, violation)
+	t.denyBySession("This session is strict, and " + violation + ". The run has failed: do not retry this call.")
+	t.putStep(s)
+	return s, true, nil
 }
 
 // keepOrder notes a call that may run, or a result that has been reported.
-func (t *turn) keepOrder(s step) {
+func (t *turn) keepOrder(ctx context.Context, s step) (err error) {
 	switch {
 	case !t.session.Strict || t.waits:
 	case t.result != nil:
 		s.Reported++
-		t.putStep(t.stepKey(t.identify()), s)
+		t.putStep(s)
 	case t.decision.GetVerdict() != deny:
+		// A call with no id is known by the form in which it runs, which only now is settled.
+		if s.key == "" {
+			s, err = t.loadStep(ctx, t.identifyFinal())
+		}
 		s.Allowed, s.Call = s.Allowed+1, t.identifyFinal()
-		t.putStep(t.stepKey(s.Call), s)
+		t.putStep(s)
 	}
+	return err
 }
 
-func (t *turn) putStep(key string, s step) {
+func (t *turn) putStep(s step) {
 	s.CallID, s.Title = t.call.GetCallId(), t.decision.GetTitle()
 	t.write.Puts = append(t.write.Puts, store.Put{
-		Key: key, Version: s.version, Value: store.Encode(s, nil),
+		Key: s.key, Version: s.version, Value: store.Encode(s, nil),
 		Indexes: []string{stepIndex(t.caller, t.call.GetSessionId())}, Expires: t.input.Now.Add(grant.SessionLifetime),
 	})
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -108,11 +109,11 @@ func (t *turn) follow(j *policy.Judgment) {
 // settle turns what the rules said into something that this caller can act on.
 func (t *turn) settle(ctx context.Context) error {
 	if t.session.Closed {
-		t.deny(saysov1.DecidedBy_DECIDED_BY_SESSION, "This session has been closed. Do not retry this call.")
+		t.denyBySession("This session has been closed. Do not retry this call.")
 		return nil
 	}
-	order, err := t.checkOrder(ctx)
-	if err != nil || order.broken {
+	order, broken, err := t.checkOrder(ctx)
+	if broken || err != nil {
 		return err
 	}
 	d := t.decision
@@ -123,16 +124,20 @@ func (t *turn) settle(ctx context.Context) error {
 		stop := d.GetStop()
 		t.pass(unwithheld(t.judgment.Reasons))
 		d.Stop = stop
+	}
+	switch {
 	case d.GetVerdict() == ask && t.canApply():
 		err = t.askPeople(ctx)
 	case t.approvalID != "":
 		err = t.dropQuestion(ctx)
 	}
+	if err != nil {
+		return err
+	}
 	if d.GetVerdict() != deny && !t.canApply() {
 		t.deny(d.GetDecidedBy(), corrected(t.judgment.Reasons, t.answered, t.arguments))
 	}
-	t.keepOrder(order)
-	return err
+	return t.keepOrder(ctx, order)
 }
 
 // canApply reports whether the seam can run the call in the form that the turn has reached.
@@ -152,14 +157,20 @@ func (t *turn) deny(by saysov1.DecidedBy, text string) {
 	t.arguments, t.parts, t.refusal = nil, nil, false
 }
 
+// denyBySession refuses whatever comes in a session that has ended or failed.
+func (t *turn) denyBySession(text string) {
+	t.deny(saysov1.DecidedBy_DECIDED_BY_SESSION, text)
+	t.decision.Enforced = t.result == nil || t.seam.GetReplaceResult()
+}
+
 // remember adds the decision to what the session knows.
 func (t *turn) remember(ctx context.Context) error {
 	if t.session.key == "" {
 		return nil
 	}
-	// A call that is sent again after a wait would otherwise count twice.
-	if !t.decision.GetRetryable() {
-		for _, label := range t.judgment.Labels {
+	for _, label := range t.judgment.Labels {
+		// A call counts once, though it is sent again after a wait, or beside the harness's prompt.
+		if counted := t.only != "" && slices.Contains(t.session.Labels, label); !counted && !t.decision.GetRetryable() {
 			t.session.label(label)
 		}
 	}
