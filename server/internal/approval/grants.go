@@ -72,7 +72,7 @@ func (d *Desk) give(r *Record, w *store.Write) (*grant.Grant, error) {
 		if until := v.Terms.Until; !until.IsZero() && (g.GetUntil() == nil || until.Before(g.GetUntil().AsTime())) {
 			g.Until = timestamppb.New(until)
 		}
-		g.GrantedBy = append(g.GrantedBy, r.answerOf(v.Person).GetBy())
+		g.GrantedBy = append(g.GrantedBy, person{name: v.Person}.latest(r.Approval).GetBy())
 	}
 	if g.Description = r.offer(g.GetWidth()).GetDescription(); g.GetWidth() != saysov1.GrantWidth_GRANT_WIDTH_PATTERN {
 		g.Description = "exactly: " + r.GetTitle()

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -139,16 +138,6 @@ func (r *Record) end(state saysov1.ApprovalState, now time.Time) {
 
 func (r *Record) settle(state saysov1.ApprovalState, now time.Time) {
 	r.State, r.Settled = state, timestamppb.New(now)
-}
-
-// answerOf returns a person's latest answer, or nil.
-func (r *Record) answerOf(person string) *saysov1.Answer {
-	for _, a := range slices.Backward(r.GetAnswers()) {
-		if ident.Person(a.GetBy()) == person {
-			return a
-		}
-	}
-	return nil
 }
 
 func earlier(a, b time.Time) time.Time {

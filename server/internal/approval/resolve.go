@@ -28,7 +28,7 @@ func (d *Desk) Hold(ctx context.Context, token *saysov1.Token, req *saysov1.Hold
 		return nil, err
 	}
 	r, err := d.change(ctx, req.GetId(), func(r *Record, _ *store.Write) error {
-		switch own := r.answerOf(p.name); {
+		switch own := p.latest(r.Approval); {
 		case !p.sees(r.Approval):
 			return errUnknown(req.GetId())
 		case r.GetState() == Held && own != nil && !own.GetApproved():
@@ -137,7 +137,7 @@ func (d *Desk) approve(ctx context.Context, r *Record, p person, req *saysov1.Re
 	if now := r.offer(pattern); req.GetGrant().GetWidth() == pattern && now != nil && now.GetDescription() != seen {
 		return fault.Invalid.Errorf("the edited call has another pattern than the one that was offered: approve it once, or grant the exact call")
 	}
-	if p.answered(r.Approval) {
+	if p.spent(r.Approval) {
 		return fault.Settled.Errorf("%s has already approved %s, which waits for other people", p.name, r.GetId())
 	}
 	v := vote{Person: p.name, Counts: p.counts(r.Approval)}
@@ -145,6 +145,7 @@ func (d *Desk) approve(ctx context.Context, r *Record, p person, req *saysov1.Re
 		return err
 	}
 	answer.Approved = true
+	r.Votes = slices.DeleteFunc(r.Votes, func(old vote) bool { return old.Person == p.name })
 	r.Votes, r.Answers = append(r.Votes, v), append(r.Answers, answer)
 	switch {
 	case !r.satisfied():
@@ -159,7 +160,7 @@ func (d *Desk) approve(ctx context.Context, r *Record, p person, req *saysov1.Re
 // reject ends an approval, or adds the reason to the person's own plain rejection.
 func (d *Desk) reject(ctx context.Context, r *Record, w *store.Write, p person, answer *saysov1.Answer) error {
 	now := answer.GetTime().AsTime()
-	own := r.answerOf(p.name)
+	own := p.latest(r.Approval)
 	unexplained := own != nil && !own.GetApproved() && own.GetText() == ""
 	late := r.GetState() == Rejected && unexplained && answer.GetText() != ""
 	if !r.Open() && !late {

@@ -67,18 +67,33 @@ func (p person) counts(a *saysov1.Approval) []int {
 	return indexes
 }
 
-func (p person) answered(a *saysov1.Approval) bool {
-	return slices.ContainsFunc(a.GetAnswers(), func(ans *saysov1.Answer) bool { return ident.Person(ans.GetBy()) == p.name })
+// latest returns the person's latest answer, or nil.
+func (p person) latest(a *saysov1.Approval) *saysov1.Answer {
+	for _, answer := range slices.Backward(a.GetAnswers()) {
+		if ident.Person(answer.GetBy()) == p.name {
+			return answer
+		}
+	}
+	return nil
+}
+
+// spent reports whether the person has answered, and has not been called to stand in since.
+func (p person) spent(a *saysov1.Approval) bool {
+	own := p.latest(a)
+	return own != nil && !slices.ContainsFunc(a.GetRequirements(), func(req *saysov1.Requirement) bool {
+		onlyStandingIn := p.countsFor(req, a.GetCaller(), req.GetStandingIn()) && !p.countsFor(req, a.GetCaller(), false)
+		return onlyStandingIn && own.GetTime().AsTime().Before(req.GetStandInTime().AsTime())
+	})
 }
 
 // sees reports whether the approval is the person's to read. Whoever sees one may reject it.
 func (p person) sees(a *saysov1.Approval) bool {
-	return p.admin || p.channel || p.name == a.GetCaller().GetUser() || len(p.counts(a)) > 0 || p.answered(a)
+	return p.admin || p.channel || p.name == a.GetCaller().GetUser() || len(p.counts(a)) > 0 || p.latest(a) != nil
 }
 
 // show fills in what depends on who reads an approval.
 func (p person) show(a *saysov1.Approval) *saysov1.Approval {
-	a.CanApprove = a.GetState() == Pending && len(p.counts(a)) > 0 && !p.answered(a)
+	a.CanApprove = a.GetState() == Pending && len(p.counts(a)) > 0 && !p.spent(a)
 	return a
 }
 

@@ -135,7 +135,7 @@ func (g *Gate) wait(ctx context.Context, r *request) error {
 	if size := int64(r.size()); size > redact.RecordLimit {
 		defer g.waiting.Add(-size)
 		if g.waiting.Add(size) > g.cfg.MaxWaitingBytes {
-			r.Until = g.cfg.Store.Now()
+			r.Until, r.crowded = g.cfg.Store.Now(), true
 		}
 	}
 	if err := g.cfg.Approvals.Await(ctx, r.approvalID, r.Waiter); err != nil && !errors.Is(err, fault.NotFound) {

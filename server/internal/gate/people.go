@@ -119,6 +119,9 @@ func (t *turn) collect(ctx context.Context, r *approval.Record, subject grant.Su
 			approval.Cancelled: saysov1.DecidedBy_DECIDED_BY_CANCELLED,
 		}
 		t.report(r, by[r.GetState()])
+		if t.crowded && r.GetState() == approval.Expired {
+			t.deny(saysov1.DecidedBy_DECIDED_BY_LIMIT, "This needs a person's approval, and the server has no room for something so large to wait for one. This is not a refusal.")
+		}
 		t.spend(r)
 		return true, nil
 	}

@@ -352,3 +352,24 @@ func TestALargeCallThatHasNoRoomToWaitComesBackLater(t *testing.T) {
 	r.answer(owner, &saysov1.ResolveRequest{Id: id, Resolution: yes})
 	r.want(r.start(large())(), allow, byPerson)
 }
+
+func TestAYesCountsForAStandInWhoHadAnsweredForAnotherRule(t *testing.T) {
+	r := onSQLite(t)
+	r.addRules(`ask contains {"id": "night", "reason": "It is late.", "approvers": ["oncall"], "stand_in": "finance", "stand_in_after": "5m"} if input.action.name == "refund"`)
+	refund := func() *saysov1.Decision { return r.now(tool("refund", `{"amount":900}`)) }
+	approve := &saysov1.ResolveRequest{Id: refund().GetApprovalId(), Resolution: yes}
+	r.answer(finance1, approve)
+	r.answer(finance2, approve)
+	r.want(refund(), deny, byWaiting)
+	r.store.skew.Store(int64(6 * time.Minute))
+	r.check(r.list(finance1)[0].GetCanApprove(), "the stand-in is offered no yes")
+	r.answer(finance1, approve)
+	r.want(refund(), allow, byPerson)
+}
+
+func TestALargeResultThatHasNoRoomToWaitSaysSo(t *testing.T) {
+	r := onSQLite(t)
+	d := r.result(resultOf(shell("ls"), "PRIVATE"+strings.Repeat(" x", 60<<10)))
+	r.want(d, deny, saysov1.DecidedBy_DECIDED_BY_LIMIT, "no room")
+	r.pending(0)
+}

@@ -104,3 +104,20 @@ func TestAGatewaysReasonAttachesOnlyToItsOwnFailure(t *testing.T) {
 		r.check(got == c.want, "case %d: told %d reasons, want %d", i, got, c.want)
 	}
 }
+
+func TestKeptNotesNeitherRepeatNorCrowdOutAPersonsReason(t *testing.T) {
+	r := onSQLite(t)
+	mute := func(session string, req *saysov1.CheckCallRequest) *saysov1.Decision {
+		req.Call.SessionId, req.Seam = session, &saysov1.Seam{}
+		return r.now(req)
+	}
+	mute("s1", scale(3))
+	mute("s1", scale(3))
+	r.check(strings.Count(r.now(shell("ls")).GetMessage(), "Still waiting") == 1, "the same words were told twice")
+
+	r.answer(owner, &saysov1.ResolveRequest{Id: r.now(scale(2)).GetApprovalId(), Resolution: no, Text: "Use the autoscaler."})
+	for n := range 110 {
+		mute("s2", scale(200+n))
+	}
+	r.want(r.now(shell("ls")), allow, byRule, "Use the autoscaler.")
+}

@@ -38,6 +38,8 @@ type request struct {
 	approvalID string
 	// only, if set, is the one approval that the request may wait on.
 	only string
+	// crowded says that the request was too large for the room that was left to wait in.
+	crowded bool
 }
 
 // options is what both kinds of request have in common.

@@ -16,7 +16,7 @@ import (
 // Lifetime is how long a note waits for its chance.
 const Lifetime = 10 * time.Minute
 
-// maxNotes bounds a box. The oldest note makes room for a new one.
+// maxNotes bounds a box. The oldest note makes room for a new one, but a rule's goes before a person's.
 const maxNotes = 100
 
 // Note is text for a model.
@@ -52,10 +52,16 @@ func Load(ctx context.Context, s store.Store, agent *saysov1.Caller) (Box, error
 	return b, err
 }
 
-// With returns the box with one more note.
+// With returns the box with one more note, in place of any that says the same to the same session.
 func (b Box) With(n Note) Box {
-	b.Notes = append(slices.Clone(b.Notes[max(0, len(b.Notes)+1-maxNotes):]), n)
-	b.changed = true
+	b, _ = b.split(func(old Note) bool {
+		return !old.echoes() && !n.echoes() && old.Text == n.Text && old.Session == n.Session && old.ApprovalID == n.ApprovalID
+	})
+	if len(b.Notes) >= maxNotes {
+		at := max(0, slices.IndexFunc(b.Notes, func(old Note) bool { return old.ApprovalID == "" }))
+		b.Notes = slices.Delete(b.Notes, at, at+1) // split has made the list this box's own.
+	}
+	b.Notes, b.changed = append(b.Notes, n), true
 	return b
 }
 
@@ -86,7 +92,7 @@ func (b Box) Take(c Chance) (Box, []Note) {
 		switch {
 		case c.Now.Before(n.From) || n.lapsed(c.Now):
 			return false
-		case n.EchoID == "" && n.EchoHost == "":
+		case !n.echoes():
 			return n.Session == "" || n.Session == c.Session
 		case quotesID(n):
 			return true
@@ -123,6 +129,8 @@ func (b Box) Committed(version int64) Box {
 	}
 	return b
 }
+
+func (n Note) echoes() bool { return n.EchoID != "" || n.EchoHost != "" }
 
 func (n Note) lapsed(now time.Time) bool { return now.After(n.From.Add(Lifetime)) }
 
