@@ -40,35 +40,36 @@ func (x exchange) run(ctx context.Context) (sayso.Decision, bool) {
 
 func (x exchange) call(ctx context.Context) sayso.Decision {
 	call, id := x.event.Call, sayso.NewRequestID()
-	d := x.check(ctx, call, id)
+	d := x.check(ctx, call, sayso.Options{Seam: x.event.Seam, RequestID: id})
 	x.client.Abandon(ctx, sayso.Withdrawal{Call: &call})
-	if d.Verdict == sayso.Ask && x.event.Seam.SharePrompt || x.event.PromptMayFollow && d.Allowed() && adapter.ByPerson(d) {
+	approval := d.Detail.GetApprovalId()
+	if d.Verdict == sayso.Ask && x.event.Seam.SharePrompt && approval != "" || x.event.PromptMayFollow && d.Allowed() && adapter.ByPerson(d) {
 		// Without the ticket the person answers at the harness, which is no reason to fail the call.
-		_ = ticket.Leave(ticket.Key(call, effective(d, call)), ticket.Ticket{RequestID: id, CallID: call.ID, Arguments: call.Arguments})
+		_ = ticket.Leave(ticket.Key(call, effective(d, call)), ticket.Ticket{RequestID: id, ApprovalID: approval, CallID: call.ID, Arguments: call.Arguments})
 	}
 	return d
 }
 
 // prompt answers for a person whom the harness asks by itself, if sayso has their answer or gets it first.
 func (x exchange) prompt(ctx context.Context) (sayso.Decision, bool) {
-	call, id, waiting := x.event.Call, "", x.event.Kind == adapter.Prompting
+	call, opts, waiting := x.event.Call, sayso.Options{Seam: x.event.Seam}, x.event.Kind == adapter.Prompting
 	key := ticket.Key(call, call.Arguments)
 	earlier, found := ticket.Take(key)
 	switch {
 	case found && waiting:
-		call.ID, call.Arguments = earlier.CallID, earlier.Arguments
+		call.ID, call.Arguments, opts.ApprovalID = earlier.CallID, earlier.Arguments, earlier.ApprovalID
 	case found:
 		// The gate repeats its decision, so the person is not asked twice.
-		call.ID, call.Arguments, id = earlier.CallID, earlier.Arguments, earlier.RequestID
-		x.event.Seam.RewriteCall = true
+		call.ID, call.Arguments, opts.RequestID = earlier.CallID, earlier.Arguments, earlier.RequestID
+		opts.Seam.RewriteCall = true
 	case waiting:
 		return sayso.Decision{}, false // The question is the harness's own.
 	case os.Getenv(RunVariable) != "":
 		return sayso.Decision{}, false // The call has been judged, and a strict session would count it twice.
 	}
 
-	d := x.check(ctx, call, id)
-	x.client.Abandon(ctx, sayso.Withdrawal{Call: &call, Declined: waiting})
+	d := x.check(ctx, call, opts)
+	x.client.Abandon(ctx, sayso.Withdrawal{ApprovalID: opts.ApprovalID, Call: &x.event.Call, Declined: waiting})
 	switch {
 	case !d.Allowed():
 		// While the prompt is open, a fault or an expiry leaves the question with the person.
@@ -88,8 +89,8 @@ func (x exchange) result(ctx context.Context) sayso.Decision {
 	return d
 }
 
-func (x exchange) check(ctx context.Context, call sayso.Call, requestID string) sayso.Decision {
-	d := x.client.CheckCall(ctx, call, sayso.Options{Seam: x.event.Seam, RequestID: requestID})
+func (x exchange) check(ctx context.Context, call sayso.Call, opts sayso.Options) sayso.Decision {
+	d := x.client.CheckCall(ctx, call, opts)
 	if len(d.Arguments) == 0 || d.Verdict == sayso.Deny || d.Verdict == sayso.Allow {
 		d.Arguments = nil
 		return d

@@ -40,6 +40,9 @@ type Options struct {
 	OnBehalfOf *saysov1.Caller
 	// Echo says how to recognise the failure that a deny will cause, for a seam that cannot show a reason.
 	Echo *saysov1.Echo
+	// ApprovalID makes a call wait on that approval alone and never open another, as a caller with
+	// [Seam.SharePrompt] does while the harness asks.
+	ApprovalID string
 	// RequestID makes a repeated check return the first one's decision. Empty mints one.
 	RequestID string
 }
@@ -49,7 +52,7 @@ type Options struct {
 func (c *Client) CheckCall(ctx context.Context, call Call, opts Options) Decision {
 	request := &saysov1.CheckCallRequest{
 		RequestId: opts.requestID(), Call: call.proto(), Seam: opts.Seam.proto(),
-		Final: opts.Final, OnBehalfOf: opts.OnBehalfOf, Echo: opts.Echo,
+		Final: opts.Final, OnBehalfOf: opts.OnBehalfOf, Echo: opts.Echo, ApprovalId: opts.ApprovalID,
 	}
 	start := time.Now()
 	response, err := retry(ctx, c, func(peer grpc.CallOption) (*saysov1.CheckCallResponse, error) {

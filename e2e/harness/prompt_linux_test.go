@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,6 +48,7 @@ func sitAt(t *testing.T, h harness) {
 	d.wantRan(t)
 	shared := strings.Contains(d.person.Sayso("approvals", "list", "--json"), "asked-here")
 	d.documented(t, "The inbox can answer that prompt", shared)
+	d.awaitWaiter(t)
 	screen.pressUntil(t, enter, func() bool { return readFile(t, d.shell.Home+"/ran") != "" })
 	d.documented(t, "Ask in its own prompt", strings.Contains(d.hear(t), "marked asked-here"))
 	d.wantRan(t, "asked-here")
@@ -70,6 +72,8 @@ func sitAt(t *testing.T, h harness) {
 	screen.forget(t)
 	d.model.Call(d.mark("unresolved"))
 	screen.await(t, "No rule covers this")
+	// Claude Code reports a no only by ending the hook that waits, so that hook must be there first.
+	d.awaitWaiter(t)
 	screen.pressUntil(t, escape, func() bool { return len(answers) > 0 })
 	if yes := <-answers; yes {
 		t.Error("a no at the prompt was recorded as a yes")
@@ -78,6 +82,14 @@ func sitAt(t *testing.T, h harness) {
 	if left := d.person.Sayso("approvals", "list", "--json"); left != "" {
 		t.Errorf("still in the inbox: %s", left)
 	}
+}
+
+// awaitWaiter waits until no ticket is left, which is when a hook has taken it to wait on the inbox.
+func (d *desk) awaitWaiter(t *testing.T) {
+	testenv.Eventually(t, "a hook to wait on the inbox", func() bool {
+		tickets, _ := os.ReadDir(filepath.Join(d.shell.Home, ".local", "state", "sayso", "tickets"))
+		return len(tickets) == 0
+	})
 }
 
 // promptAnswers returns the answers that are recorded as given at the harness.

@@ -27,10 +27,11 @@ const (
 
 // A Ticket holds what was sent to the gate.
 type Ticket struct {
-	Version   int    `json:"version"`
-	RequestID string `json:"request_id"`
-	CallID    string `json:"call_id"`
-	Arguments []byte `json:"arguments"`
+	Version    int    `json:"version"`
+	RequestID  string `json:"request_id"`
+	ApprovalID string `json:"approval_id"`
+	CallID     string `json:"call_id"`
+	Arguments  []byte `json:"arguments"`
 }
 
 // Key names a call as it will run, however its JSON is laid out and whatever description it has.
