@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/sayso-gate/sayso/clients/hook/internal/adapter"
 	"github.com/sayso-gate/sayso/clients/hook/internal/ticket"
@@ -14,6 +15,9 @@ import (
 	"github.com/sayso-gate/sayso/clients/sayso"
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )
+
+// rulesAnswerWithin is how long a check takes at most if no person is asked, on a machine that is not overloaded.
+const rulesAnswerWithin = 10 * time.Millisecond
 
 // An exchange puts one event to the gate.
 type exchange struct {
@@ -24,7 +28,19 @@ type exchange struct {
 // run returns the decision, and whether the harness should be told of it.
 func (x exchange) run(ctx context.Context) (sayso.Decision, bool) {
 	facts.Add(&x.event.Call, x.event.Project)
-	ctx, _ = untilSignal(ctx) // Undoing this takes time, and the process is about to end.
+	// Catching signals starts two threads, and matters only to a hook that waits for a person.
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	catch := func() {
+		signalled, _ := untilSignal(ctx) // Undoing this takes time, and the process is about to end.
+		context.AfterFunc(signalled, interrupt)
+	}
+	if x.event.Kind == adapter.Prompting {
+		catch()
+	} else {
+		defer time.AfterFunc(rulesAnswerWithin, catch).Stop()
+	}
+
 	switch x.event.Kind {
 	case adapter.Call:
 		return x.call(ctx), true

@@ -107,9 +107,10 @@ func (d *desk) promptAnswers(t *testing.T) chan bool {
 
 // A terminal is a person's side of a pseudo-terminal.
 type terminal struct {
-	keys io.Writer
-	log  string // the file that takes what is shown
-	seen int
+	keys    *os.File
+	columns uint16
+	log     string // the file that takes what is shown
+	seen    int
 }
 
 func (d *desk) startOnTerminal(t *testing.T) *terminal {
@@ -131,7 +132,7 @@ func (d *desk) startOnTerminal(t *testing.T) *terminal {
 		defer log.Close()
 		_, _ = io.Copy(log, ours) // It ends with the harness.
 	}()
-	screen := &terminal{keys: ours, log: log.Name()}
+	screen := &terminal{keys: ours, log: log.Name(), columns: 200}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the screen, without its spaces:\n%s", screen.text(t))
@@ -153,23 +154,39 @@ func (s *terminal) text(t *testing.T) string {
 
 func (s *terminal) forget(t *testing.T) { s.seen = len(readFile(t, s.log)) }
 
+// await waits for text on the screen. A harness redraws only the cells that change, so this keeps resizing the window.
 func (s *terminal) await(t *testing.T, text string) {
 	t.Helper()
-	testenv.Eventually(t, "the screen to show "+text, func() bool { return strings.Contains(s.text(t), strings.ReplaceAll(text, " ", "")) })
+	repeatUntil(t, "the screen to show "+text, func() error {
+		s.columns = 399 - s.columns
+		return s.resize()
+	}, func() bool { return strings.Contains(s.text(t), strings.ReplaceAll(text, " ", "")) })
 }
 
-// pressUntil presses a key now and then, because a dialog ignores keys for a moment after it opens.
+func (s *terminal) resize() error {
+	return unix.IoctlSetWinsize(int(s.keys.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 60, Col: s.columns})
+}
+
+// pressUntil keeps pressing a key, because a dialog ignores keys for a moment after it opens.
 func (s *terminal) pressUntil(t *testing.T, key string, done func() bool) {
 	t.Helper()
-	var pressed time.Time
-	testenv.Eventually(t, "a key to take effect", func() bool {
+	repeatUntil(t, "a key to take effect", func() error {
+		_, err := s.keys.WriteString(key)
+		return err
+	}, done)
+}
+
+// repeatUntil acts once a second until done reports true.
+func repeatUntil(t *testing.T, what string, act func() error, done func() bool) {
+	t.Helper()
+	var acted time.Time
+	testenv.Eventually(t, what, func() bool {
 		if done() {
 			return true
 		}
-		if time.Since(pressed) > time.Second {
-			pressed = time.Now()
-			if _, err := io.WriteString(s.keys, key); err != nil {
-				t.Fatal(err)
+		if time.Since(acted) > time.Second {
+			if acted = time.Now(); act() != nil {
+				t.Fatalf("the terminal closed while waiting for %s", what)
 			}
 		}
 		return false
