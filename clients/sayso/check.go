@@ -25,7 +25,7 @@ type Seam struct {
 	SharePrompt   bool // with Prompt: the question goes to the inbox too, and the caller goes on waiting for it
 }
 
-// NoWait, as [Options.Wait], returns at once from a check that needs a person. Its approval stays pending.
+// NoWait is the [Options.Wait] that returns at once from a check that needs a person. Its approval stays pending.
 const NoWait time.Duration = -1
 
 // Options holds the settings of one check.

@@ -98,9 +98,9 @@ func (d *desk) start(t *testing.T, cmd *exec.Cmd) string {
 	running, ended := context.WithCancelCause(context.Background())
 	d.running = running
 	go func() {
-		err := cmd.Wait()
+		_ = cmd.Wait() // The state says how it ended.
 		d.exit = cmd.ProcessState
-		ended(fmt.Errorf("%s ended (%v)", d.program, err))
+		ended(fmt.Errorf("%s ended with %s", d.program, d.exit))
 	}()
 	t.Cleanup(func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // The group may be empty by now.

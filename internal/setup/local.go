@@ -60,8 +60,8 @@ func BorrowServer(ctx context.Context, addr string) (*Server, func(), error) {
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		err := cmd.Wait()
-		cancel(fmt.Errorf("`sayso serve` ended (%v): %s", err, strings.TrimSpace(output.String())))
+		_ = cmd.Wait() // The state says how it ended.
+		cancel(fmt.Errorf("`sayso serve` ended with %s: %s", cmd.ProcessState, strings.TrimSpace(output.String())))
 	}()
 	stop := func() {
 		cancel(nil)
