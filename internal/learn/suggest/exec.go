@@ -81,7 +81,7 @@ func (m *miner) approvedExec(ctx context.Context, seen []*sample, widen bool) (s
 		return sh, cause
 	}
 	sh.surroundings(seen)
-	sh.near.arguments["command"] = shellLine(first.Argv) + " --another-flag"
+	sh.near.arguments["command"] = shellLine(slices.Insert(slices.Clone(first.Argv), min(1, len(first.Argv)), "--another-flag"))
 	return sh, ""
 }
 
