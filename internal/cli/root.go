@@ -15,6 +15,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/democmd"
 	"github.com/sayso-gate/sayso/internal/cli/evalcmd"
 	"github.com/sayso-gate/sayso/internal/cli/grantscmd"
+	"github.com/sayso-gate/sayso/internal/cli/learncmd"
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
 	"github.com/sayso-gate/sayso/internal/cli/policycmd"
 	"github.com/sayso-gate/sayso/internal/cli/servecmd"
@@ -55,7 +56,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	cmd.AddCommand(setupcmd.Setup(), setupcmd.Doctor(), setupcmd.Pause(), setupcmd.Run())
 	cmd.AddCommand(versionCommand())
 	cmd.AddCommand(evalcmd.Command())
-	cmd.AddCommand(policycmd.Command())
+	cmd.AddCommand(policycmd.Command(learncmd.Policy()...), learncmd.Report())
 	arrangeHelp(cmd)
 	return cmd
 }

@@ -32,8 +32,7 @@ spreadsheet: a cell that could be taken for a formula starts with an apostrophe.
   sayso decisions export --format csv --since 30d --by person > approvals.csv`,
 		Args: cobra.NoArgs,
 	}
-	request := &saysov1.DecisionServiceListRequest{Filter: addFilter(cmd), OldestFirst: true}
-	addPeriod(cmd, request.Filter)
+	request := &saysov1.DecisionServiceListRequest{Filter: AddFilter(cmd), OldestFirst: true}
 	format := cmd.Flags().String("format", "jsonl", "jsonl or csv")
 	cmd.RunE = server.Run(func(cmd *cobra.Command, _ []string, gate *sayso.Client) error {
 		out := bufio.NewWriter(cmd.OutOrStdout())

@@ -14,7 +14,14 @@ import (
 	"github.com/sayso-gate/sayso/internal/view"
 )
 
-// addFilter adds the flags that pick decisions, and returns the filter that they fill in.
+// AddFilter adds the flags that pick recorded decisions, and returns the filter that they fill in.
+func AddFilter(cmd *cobra.Command) *saysov1.DecisionFilter {
+	f := addFilter(cmd)
+	addPeriod(cmd, f)
+	return f
+}
+
+// addFilter is [AddFilter] without the flags for a period.
 func addFilter(cmd *cobra.Command) *saysov1.DecisionFilter {
 	f, flags := &saysov1.DecisionFilter{}, cmd.Flags()
 	addEnum(cmd, "verdict", "what the caller was told", &f.Verdict)

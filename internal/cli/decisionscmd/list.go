@@ -31,8 +31,7 @@ func listCommand(server *console.Connection) *cobra.Command {
   sayso decisions list --json --limit 0 | jq .verdict`,
 		Args: cobra.NoArgs,
 	}
-	request := &saysov1.DecisionServiceListRequest{Filter: addFilter(cmd)}
-	addPeriod(cmd, request.Filter)
+	request := &saysov1.DecisionServiceListRequest{Filter: AddFilter(cmd)}
 	cmd.Flags().BoolVar(&request.OldestFirst, "oldest-first", false, "start at the oldest")
 	limit := cmd.Flags().Int("limit", 50, "the most to list; 0 lists all")
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object a line")

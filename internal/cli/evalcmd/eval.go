@@ -118,8 +118,22 @@ type evaluator struct {
 	gate  policy.Gate
 }
 
+// LocalGate returns where a server on this machine, with its defaults and this policy folder, would live.
+func LocalGate(policyDir string) policy.Gate {
+	gate := policy.Gate{Ports: []int{7471, 7472}}
+	for _, folder := range []func() (string, error){home.StateDir, home.ConfigDir} {
+		if path, err := folder(); err == nil {
+			gate.Paths = append(gate.Paths, path)
+		}
+	}
+	if path, err := filepath.Abs(policyDir); policyDir != "" && err == nil {
+		gate.Paths = append(gate.Paths, path)
+	}
+	return gate
+}
+
 func (o *options) newEvaluator() (e *evaluator, err error) {
-	e = &evaluator{options: *o, gate: policy.Gate{Ports: []int{7471, 7472}}}
+	e = &evaluator{options: *o, gate: LocalGate(o.policy)}
 	if o.preset != "" {
 		if e.mode, err = policy.ParsePreset(o.preset); err != nil {
 			return nil, console.Usagef("%v", err)
@@ -129,14 +143,6 @@ func (o *options) newEvaluator() (e *evaluator, err error) {
 		return nil, fmt.Errorf("finding the working directory: %w", err)
 	}
 	e.home, _ = os.UserHomeDir() // without one, ~ is unknown
-	for _, folder := range []func() (string, error){home.StateDir, home.ConfigDir} {
-		if path, err := folder(); err == nil {
-			e.gate.Paths = append(e.gate.Paths, path)
-		}
-	}
-	if path, err := filepath.Abs(o.policy); o.policy != "" && err == nil {
-		e.gate.Paths = append(e.gate.Paths, path)
-	}
 
 	files, err := policy.Open(o.policy)
 	if err != nil {

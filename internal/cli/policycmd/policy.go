@@ -16,8 +16,8 @@ import (
 	"github.com/sayso-gate/sayso/policy"
 )
 
-// Command returns `sayso policy`. Its --policy flag is inherited by every subcommand.
-func Command() *cobra.Command {
+// Command returns `sayso policy`, with more subcommands than its own. Its --policy flag is inherited by every subcommand.
+func Command(more ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",
 		Short: "Write, check and test rules",
@@ -29,6 +29,7 @@ func Command() *cobra.Command {
 	var where location
 	cmd.PersistentFlags().StringVar((*string)(&where), "policy", "", "the policy's `DIR`, or an OPA bundle (default: the shipped packs alone)")
 	cmd.AddCommand(initCommand(&where), checkCommand(&where), testCommand(&where), listCommand(&where))
+	cmd.AddCommand(more...)
 	return cmd
 }
 

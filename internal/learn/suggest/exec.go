@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sayso-gate/sayso/internal/learn/regotext"
+	"github.com/sayso-gate/sayso/internal/learn/runner"
 	"github.com/sayso-gate/sayso/policy"
 )
 
@@ -151,7 +152,7 @@ func (sh *shape) unlisted(seen []*sample, kinds []kind) {
 // its subcommands, it is taken for a wrapper, and the policy must allow the wrapped command with any such operand.
 func (m *miner) unlistedOperands(ctx context.Context, s *sample) (kinds []kind, ok bool) {
 	words, kinds := s.subcommands(), []kind{number, relativePath, plainName}
-	if len(words) == 0 || runner.MatchString(strings.ToLower(s.Program)) {
+	if len(words) == 0 || runner.Is(s.Program) {
 		return nil, false
 	}
 	for i, word := range words {
@@ -162,7 +163,7 @@ func (m *miner) unlistedOperands(ctx context.Context, s *sample) (kinds []kind, 
 			return nil, false
 		}
 		switch inner := actions[0]; {
-		case inner.Command == "" && inner.Program == word && !runner.MatchString(word):
+		case inner.Command == "" && inner.Program == word && !runner.Is(word):
 		case j.Verdict != policy.Allow || slices.ContainsFunc(actions, func(a policy.Action) bool { return a.Kind == "write" || a.Kind == "delete" }):
 			return nil, false
 		case inner.Class == "local":

@@ -2,10 +2,10 @@ package suggest
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sayso-gate/sayso/internal/learn/runner"
 	"github.com/sayso-gate/sayso/policy"
 )
 
@@ -24,11 +24,6 @@ const (
 	causeVaried     = "The calls differ, and each of this kind is worth a look."
 	causeLong       = "The calls are too long to spell out in a rule."
 )
-
-// runner matches the programs that run whatever they are given, whether or not the table knows them.
-var runner = regexp.MustCompile(`^((ba|da|z|k|c|tc|fi|a|nu|x|pw)?sh|powershell|python|pypy|ipython|py|node|nodejs|deno|bun|tsx|ts-node|ruby|irb|perl|php|` +
-	`lua|luajit|r|rscript|julia|java|jshell|groovy|scala|ghci|runghc|erl|iex|elixir|tclsh|expect|osascript|` +
-	`eval|exec|env|xargs|parallel|watch|ssh|npx|bunx|uvx|script|screen|tmux)[\d.]*$`)
 
 // limit notes which rules asked about the action, and what that and the action itself rule out.
 func (s *sample) limit(step policy.Step, exact bool) {
@@ -70,7 +65,7 @@ func (s *sample) limit(step policy.Step, exact bool) {
 func (s *sample) bare() bool {
 	fed := len(s.PipedFrom) > 0 && s.Command == ""
 	idle := len(s.Operands) == 0 && !strings.Contains(s.Command, " ")
-	return fed || s.Class == "wrapper" || idle && runner.MatchString(strings.ToLower(s.Program))
+	return fed || s.Class == "wrapper" || idle && runner.Is(s.Program)
 }
 
 // widens reports whether the rules that asked leave room for more than the very calls that were approved. The other
