@@ -13,7 +13,7 @@ var topics = []struct{ title, commands string }{
 	{"Get started:", "demo setup doctor run"},
 	{"Answer approvals:", "approvals grants open pause login logout"},
 	{"Write rules and see what they did:", "eval policy decisions report"},
-	{"Operate a server:", "serve token store"},
+	{"Operate a server:", "serve token store bridge"},
 }
 
 func arrangeHelp(root *cobra.Command) {

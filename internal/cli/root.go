@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sayso-gate/sayso/internal/cli/approvalscmd"
+	"github.com/sayso-gate/sayso/internal/cli/bridgecmd"
 	"github.com/sayso-gate/sayso/internal/cli/console"
 	"github.com/sayso-gate/sayso/internal/cli/decisionscmd"
 	"github.com/sayso-gate/sayso/internal/cli/democmd"
@@ -48,6 +49,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	}
 	cmd.AddCommand(servecmd.Command(), tokencmd.Command())
 	cmd.AddCommand(approvalscmd.Command())
+	cmd.AddCommand(bridgecmd.Command())
 	cmd.AddCommand(decisionscmd.Command())
 	cmd.AddCommand(democmd.Command())
 	cmd.AddCommand(grantscmd.Command())

@@ -150,7 +150,7 @@ func (d *decoder) decodeFields(node *yaml.Node, v reflect.Value, parent string) 
 		parent += "."
 	}
 	fields, seen := map[string]reflect.StructField{}, map[string]int{}
-	for field := range v.Type().Fields() {
+	for _, field := range reflect.VisibleFields(v.Type()) {
 		if name := field.Tag.Get("yaml"); name != "" {
 			fields[name] = field
 		}
