@@ -98,7 +98,14 @@ func (g *Gate) OpenSession(ctx context.Context, token *saysov1.Token, req *sayso
 // CloseSession ends a session with its approvals and grants, and names the calls that broke a strict one's order.
 func (g *Gate) CloseSession(ctx context.Context, token *saysov1.Token, req *saysov1.CloseSessionRequest) (*saysov1.CloseSessionResponse, error) {
 	agent, id := token.GetCaller(), sessionOf(token, req.GetSessionId())
-	if err := g.changeSession(ctx, agent, id, func(s *session) error { s.Closed = true; return nil }); err != nil {
+	err := g.changeSession(ctx, agent, id, func(s *session) error {
+		if s.Closed = true; s.version == 0 {
+			// Otherwise a mistyped id would pass for a strict run with no violations.
+			return fault.NotFound.Errorf("this agent never opened a session %q: check the id", id)
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	grants, err := grant.Of(ctx, g.cfg.Store, agent)

@@ -185,6 +185,8 @@ func TestAStrictSessionNamesTheCallsThatBrokeItsOrder(t *testing.T) {
 		waiting := r.start(call("waiting", "make lint"))
 		r.pending(1)
 
+		_, err = r.gate.CloseSession(r.Context(), agent, &saysov1.CloseSessionRequest{SessionId: "mistyped"})
+		r.check(errors.Is(err, fault.NotFound), "closing an unknown session gave %v", err)
 		res, err := r.gate.CloseSession(r.Context(), agent, &saysov1.CloseSessionRequest{SessionId: "s1"})
 		r.must(err)
 		named := map[string]bool{}
