@@ -52,6 +52,20 @@ func TestClaudeCodeKeepsItsPrompts(t *testing.T) {
 	d.wantRan(t)
 }
 
+func TestClaudeCodeIgnoresSettingsWithAComment(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, claudeCode(), rig.Options{})
+	writeFile(t, filepath.Join(d.shell.Home, ".claude", "settings.json"), "// mine\n{}")
+	wantText(t, d.person.Sayso("setup", d.name), "NOT gated")
+	if got := d.person.Run("", "sayso", "doctor", d.name); got.Code == 0 {
+		t.Errorf("the doctor passed it: %s", got.Stdout)
+	}
+	d.start(t, d.command(d.headless))
+	if strings.Contains(d.try(t, d.mark("denied")), "Marks are rationed.") {
+		t.Error("Claude Code now reads comments, so the warning can go")
+	}
+}
+
 func TestCodexTrust(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, codex(), rig.Options{})

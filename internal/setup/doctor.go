@@ -113,8 +113,8 @@ func (e *examination) hook() (Installed, bool) {
 }
 
 func (e *examination) switchedOn(ctx context.Context, installed Installed) {
-	if err := e.switchedOff(e.harness, installed.Scope); err != nil {
-		e.note("enabled", Failed, err.Error(), "take that setting out")
+	if err := e.SwitchedOff(e.harness, installed.Scope); err != nil {
+		e.note("enabled", Failed, err.Error(), "take that out")
 	}
 	if e.harness == Gemini && !e.geminiTrustsProject() {
 		e.note("trust", Warning, "Gemini CLI runs no hook in a folder that it does not trust, such as this one", "trust your projects when Gemini CLI asks")

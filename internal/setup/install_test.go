@@ -140,13 +140,16 @@ func TestSettingsThatSwitchHooksOff(t *testing.T) {
 		{ClaudeCode, Project, `{"disableAllHooks": true}`, Managed, false},
 		{ClaudeCode, Managed, `{"allowManagedHooksOnly": true}`, oneRun, true},
 		{ClaudeCode, Managed, `{"allowManagedHooksOnly": true}`, Managed, false},
+		{ClaudeCode, User, "// mine\n{}", User, true},
+		{Codex, User, `{"hooks": {},}`, User, true},
+		{Gemini, User, "// mine\n{}", User, false},
 		{Gemini, Project, `{"hooksConfig": {"enabled": false}}`, oneRun, true},
 		{Gemini, User, `{"hooksConfig": {"disabled": ["sayso"]}}`, Managed, true},
 		{Gemini, User, `{"hooksConfig": {"disabled": ["other"]}}`, User, false},
 	} {
 		m := scratchMachine(t, nil)
 		put(t, m.path(test.harness, test.in), test.text)
-		if err := m.switchedOff(test.harness, test.hook); (err != nil) != test.wantFault {
+		if err := m.SwitchedOff(test.harness, test.hook); (err != nil) != test.wantFault {
 			t.Errorf("%+v: got %v", test, err)
 		}
 	}

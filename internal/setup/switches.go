@@ -8,8 +8,13 @@ import (
 	"slices"
 )
 
-// switchedOff returns the setting that keeps a harness from running a hook of some scope, if there is one.
-func (m Machine) switchedOff(h Harness, scope Scope) error {
+// SwitchedOff returns what keeps a harness from running a hook of some scope, if anything does.
+func (m Machine) SwitchedOff(h Harness, scope Scope) error {
+	if (h == ClaudeCode || h == Codex) && scope != oneRun {
+		if file, err := readJSON(m.path(h, scope)); err == nil && !file.Standard() {
+			return fmt.Errorf("%s has a comment or a trailing comma, for which %s ignores the whole file", m.path(h, scope), h)
+		}
+	}
 	switch h {
 	case ClaudeCode:
 		paths := []string{m.path(h, Managed)}

@@ -160,6 +160,12 @@ func (s *session) install(ctx context.Context) error {
 		s.say("", "Nothing was changed.")
 		return nil
 	}
+	for _, h := range s.harnesses {
+		if err := s.machine.SwitchedOff(h, scope); err != nil && len(plans[h]) > 0 {
+			s.say(string(h), "is NOT gated yet: "+err.Error())
+			next = "The hooks are installed, but not all of them run. Take out what is named above, then run `sayso doctor`."
+		}
+	}
 	if len(plans[setup.Codex]) > 0 && scope != setup.Managed {
 		if err := s.machine.TrustCodex(ctx, scope, true); err != nil {
 			return fmt.Errorf("codex is NOT gated yet, because it skips a hook that it does not trust: %w. Run this again, or use /hooks in Codex", err)
