@@ -134,6 +134,7 @@ func (s *Server) assemble(ctx context.Context) (err error) {
 			Policy:          s.policy.Current,
 			Approvals:       approvals,
 			Self:            self,
+			Preset:          cfg.Mode.Preset,
 			CheckToken:      s.tokens.Check,
 			NoPause:         cfg.NoPause,
 			MaxWaitingBytes: cfg.MaxInFlight / 2,

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -51,6 +52,27 @@ func Call(c *saysov1.ToolCall) policy.Call {
 			RemoteURL: git.GetRemoteUrl(), DefaultBranch: git.GetDefaultBranch(),
 		},
 	}
+}
+
+// GateFacts returns what to record of the gate, for [Gate] to read back.
+func GateFacts(gate policy.Gate, forced policy.Preset) *saysov1.GateFacts {
+	facts := &saysov1.GateFacts{Preset: string(forced)}
+	for _, path := range gate.Paths {
+		facts.Paths = append(facts.Paths, strings.ToValidUTF8(path, "\uFFFD"))
+	}
+	for _, port := range gate.Ports {
+		facts.Ports = append(facts.Ports, int32(port))
+	}
+	return facts
+}
+
+// Gate returns where a record says that the gate lived.
+func Gate(facts *saysov1.GateFacts) policy.Gate {
+	gate := policy.Gate{Paths: facts.GetPaths()}
+	for _, port := range facts.GetPorts() {
+		gate.Ports = append(gate.Ports, int(port))
+	}
+	return gate
 }
 
 // Arguments returns the JSON text of a call's arguments, whichever field holds it.
@@ -124,10 +146,18 @@ func Reasons(lists ...[]policy.Reason) []*saysov1.Reason {
 			if given[r.Rule]++; given[r.Rule] > maxPerRule {
 				continue
 			}
-			out = append(out, &saysov1.Reason{
+			reason := &saysov1.Reason{
 				Rule: r.Rule, Set: r.Set, File: r.File, Line: int32(r.Line),
 				Text: Text(r.Text), Instead: Text(r.Instead), Action: Text(r.ActionText),
-			})
+				NotSelf: r.NotSelf,
+			}
+			for _, group := range r.Approvers {
+				reason.Approvers = append(reason.Approvers, Text(group))
+			}
+			if r.Quorum > 1 {
+				reason.Quorum = int32(min(r.Quorum, math.MaxInt32))
+			}
+			out = append(out, reason)
 		}
 	}
 	return out

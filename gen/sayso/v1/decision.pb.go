@@ -299,7 +299,13 @@ type Reason struct {
 	// The rule's first line.
 	Line int32 `protobuf:"varint,6,opt,name=line,proto3" json:"line,omitempty"`
 	// The part of the call that the rule fired on.
-	Action        string `protobuf:"bytes,7,opt,name=action,proto3" json:"action,omitempty"`
+	Action string `protobuf:"bytes,7,opt,name=action,proto3" json:"action,omitempty"`
+	// For an ask: the groups whose members may approve. None means any approver.
+	Approvers []string `protobuf:"bytes,8,rep,name=approvers,proto3" json:"approvers,omitempty"`
+	// For an ask: how many people must approve, if that is more than one.
+	Quorum int32 `protobuf:"varint,9,opt,name=quorum,proto3" json:"quorum,omitempty"`
+	// For an ask: the agent's own user may not approve.
+	NotSelf       bool `protobuf:"varint,10,opt,name=not_self,json=notSelf,proto3" json:"not_self,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -383,6 +389,27 @@ func (x *Reason) GetAction() string {
 	return ""
 }
 
+func (x *Reason) GetApprovers() []string {
+	if x != nil {
+		return x.Approvers
+	}
+	return nil
+}
+
+func (x *Reason) GetQuorum() int32 {
+	if x != nil {
+		return x.Quorum
+	}
+	return 0
+}
+
+func (x *Reason) GetNotSelf() bool {
+	if x != nil {
+		return x.NotSelf
+	}
+	return false
+}
+
 // Decision is the gate's answer and, with the fields from call on, its record. A record holds only masked text.
 type Decision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -443,7 +470,9 @@ type Decision struct {
 	// Record only: the decision's place in the stream. Readers set it; it is not stored.
 	Cursor string `protobuf:"bytes,28,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Record only: the call in one line, such as its command or path.
-	Title         string `protobuf:"bytes,29,opt,name=title,proto3" json:"title,omitempty"`
+	Title string `protobuf:"bytes,29,opt,name=title,proto3" json:"title,omitempty"`
+	// Record only: what the server told the rules of itself.
+	Gate          *GateFacts `protobuf:"bytes,30,opt,name=gate,proto3" json:"gate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -681,6 +710,78 @@ func (x *Decision) GetTitle() string {
 	return ""
 }
 
+func (x *Decision) GetGate() *GateFacts {
+	if x != nil {
+		return x.Gate
+	}
+	return nil
+}
+
+// GateFacts is what a replay needs to know of the server. To keep records small, paths and ports are left out
+// where the rules allowed and no except had a part in that.
+type GateFacts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The gate's own files and folders.
+	Paths []string `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
+	// The ports that it listened on.
+	Ports []int32 `protobuf:"varint,2,rep,packed,name=ports,proto3" json:"ports,omitempty"`
+	// The preset that its own settings forced on the policy, if any.
+	Preset        string `protobuf:"bytes,3,opt,name=preset,proto3" json:"preset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GateFacts) Reset() {
+	*x = GateFacts{}
+	mi := &file_sayso_v1_decision_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GateFacts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GateFacts) ProtoMessage() {}
+
+func (x *GateFacts) ProtoReflect() protoreflect.Message {
+	mi := &file_sayso_v1_decision_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GateFacts.ProtoReflect.Descriptor instead.
+func (*GateFacts) Descriptor() ([]byte, []int) {
+	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GateFacts) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
+func (x *GateFacts) GetPorts() []int32 {
+	if x != nil {
+		return x.Ports
+	}
+	return nil
+}
+
+func (x *GateFacts) GetPreset() string {
+	if x != nil {
+		return x.Preset
+	}
+	return ""
+}
+
 // SessionFacts is what rules see of a session.
 type SessionFacts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -694,7 +795,7 @@ type SessionFacts struct {
 
 func (x *SessionFacts) Reset() {
 	*x = SessionFacts{}
-	mi := &file_sayso_v1_decision_proto_msgTypes[2]
+	mi := &file_sayso_v1_decision_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -706,7 +807,7 @@ func (x *SessionFacts) String() string {
 func (*SessionFacts) ProtoMessage() {}
 
 func (x *SessionFacts) ProtoReflect() protoreflect.Message {
-	mi := &file_sayso_v1_decision_proto_msgTypes[2]
+	mi := &file_sayso_v1_decision_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -719,7 +820,7 @@ func (x *SessionFacts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionFacts.ProtoReflect.Descriptor instead.
 func (*SessionFacts) Descriptor() ([]byte, []int) {
-	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{2}
+	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SessionFacts) GetLabels() []string {
@@ -755,7 +856,7 @@ type Fidelity struct {
 
 func (x *Fidelity) Reset() {
 	*x = Fidelity{}
-	mi := &file_sayso_v1_decision_proto_msgTypes[3]
+	mi := &file_sayso_v1_decision_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +868,7 @@ func (x *Fidelity) String() string {
 func (*Fidelity) ProtoMessage() {}
 
 func (x *Fidelity) ProtoReflect() protoreflect.Message {
-	mi := &file_sayso_v1_decision_proto_msgTypes[3]
+	mi := &file_sayso_v1_decision_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +881,7 @@ func (x *Fidelity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fidelity.ProtoReflect.Descriptor instead.
 func (*Fidelity) Descriptor() ([]byte, []int) {
-	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{3}
+	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Fidelity) GetMasked() bool {
@@ -839,7 +940,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_sayso_v1_decision_proto_msgTypes[4]
+	mi := &file_sayso_v1_decision_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -851,7 +952,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_sayso_v1_decision_proto_msgTypes[4]
+	mi := &file_sayso_v1_decision_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -864,7 +965,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{4}
+	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Answer) GetBy() *Caller {
@@ -934,7 +1035,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_sayso_v1_decision_proto_msgTypes[5]
+	mi := &file_sayso_v1_decision_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -946,7 +1047,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_sayso_v1_decision_proto_msgTypes[5]
+	mi := &file_sayso_v1_decision_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -959,7 +1060,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{5}
+	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Event) GetTime() *timestamppb.Timestamp {
@@ -1036,7 +1137,7 @@ type Record struct {
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_sayso_v1_decision_proto_msgTypes[6]
+	mi := &file_sayso_v1_decision_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1048,7 +1149,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_sayso_v1_decision_proto_msgTypes[6]
+	mi := &file_sayso_v1_decision_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1061,7 +1162,7 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{6}
+	return file_sayso_v1_decision_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Record) GetVersion() uint32 {
@@ -1118,7 +1219,7 @@ var File_sayso_v1_decision_proto protoreflect.FileDescriptor
 
 const file_sayso_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x17sayso/v1/decision.proto\x12\bsayso.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13sayso/v1/call.proto\"\x9c\x01\n" +
+	"\x17sayso/v1/decision.proto\x12\bsayso.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13sayso/v1/call.proto\"\xed\x01\n" +
 	"\x06Reason\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x10\n" +
 	"\x03set\x18\x02 \x01(\tR\x03set\x12\x12\n" +
@@ -1126,7 +1227,11 @@ const file_sayso_v1_decision_proto_rawDesc = "" +
 	"\ainstead\x18\x04 \x01(\tR\ainstead\x12\x12\n" +
 	"\x04file\x18\x05 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x06 \x01(\x05R\x04line\x12\x16\n" +
-	"\x06action\x18\a \x01(\tR\x06action\"\xc9\b\n" +
+	"\x06action\x18\a \x01(\tR\x06action\x12\x1c\n" +
+	"\tapprovers\x18\b \x03(\tR\tapprovers\x12\x16\n" +
+	"\x06quorum\x18\t \x01(\x05R\x06quorum\x12\x19\n" +
+	"\bnot_self\x18\n" +
+	" \x01(\bR\anotSelf\"\xf2\b\n" +
 	"\bDecision\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12%\n" +
@@ -1162,7 +1267,12 @@ const file_sayso_v1_decision_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x1b \x01(\tR\trequestId\x12\x16\n" +
 	"\x06cursor\x18\x1c \x01(\tR\x06cursor\x12\x14\n" +
-	"\x05title\x18\x1d \x01(\tR\x05title\"\x9d\x01\n" +
+	"\x05title\x18\x1d \x01(\tR\x05title\x12'\n" +
+	"\x04gate\x18\x1e \x01(\v2\x13.sayso.v1.GateFactsR\x04gate\"O\n" +
+	"\tGateFacts\x12\x14\n" +
+	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x14\n" +
+	"\x05ports\x18\x02 \x03(\x05R\x05ports\x12\x16\n" +
+	"\x06preset\x18\x03 \x01(\tR\x06preset\"\x9d\x01\n" +
 	"\fSessionFacts\x12\x16\n" +
 	"\x06labels\x18\x01 \x03(\tR\x06labels\x12:\n" +
 	"\x06counts\x18\x02 \x03(\v2\".sayso.v1.SessionFacts.CountsEntryR\x06counts\x1a9\n" +
@@ -1243,7 +1353,7 @@ func file_sayso_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_sayso_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_sayso_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_sayso_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_sayso_v1_decision_proto_goTypes = []any{
 	(Verdict)(0),                  // 0: sayso.v1.Verdict
 	(Phase)(0),                    // 1: sayso.v1.Phase
@@ -1251,47 +1361,49 @@ var file_sayso_v1_decision_proto_goTypes = []any{
 	(EventKind)(0),                // 3: sayso.v1.EventKind
 	(*Reason)(nil),                // 4: sayso.v1.Reason
 	(*Decision)(nil),              // 5: sayso.v1.Decision
-	(*SessionFacts)(nil),          // 6: sayso.v1.SessionFacts
-	(*Fidelity)(nil),              // 7: sayso.v1.Fidelity
-	(*Answer)(nil),                // 8: sayso.v1.Answer
-	(*Event)(nil),                 // 9: sayso.v1.Event
-	(*Record)(nil),                // 10: sayso.v1.Record
-	nil,                           // 11: sayso.v1.SessionFacts.CountsEntry
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*ToolResult)(nil),            // 13: sayso.v1.ToolResult
-	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
-	(*ToolCall)(nil),              // 15: sayso.v1.ToolCall
-	(*Caller)(nil),                // 16: sayso.v1.Caller
+	(*GateFacts)(nil),             // 6: sayso.v1.GateFacts
+	(*SessionFacts)(nil),          // 7: sayso.v1.SessionFacts
+	(*Fidelity)(nil),              // 8: sayso.v1.Fidelity
+	(*Answer)(nil),                // 9: sayso.v1.Answer
+	(*Event)(nil),                 // 10: sayso.v1.Event
+	(*Record)(nil),                // 11: sayso.v1.Record
+	nil,                           // 12: sayso.v1.SessionFacts.CountsEntry
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*ToolResult)(nil),            // 14: sayso.v1.ToolResult
+	(*durationpb.Duration)(nil),   // 15: google.protobuf.Duration
+	(*ToolCall)(nil),              // 16: sayso.v1.ToolCall
+	(*Caller)(nil),                // 17: sayso.v1.Caller
 }
 var file_sayso_v1_decision_proto_depIdxs = []int32{
-	12, // 0: sayso.v1.Decision.time:type_name -> google.protobuf.Timestamp
+	13, // 0: sayso.v1.Decision.time:type_name -> google.protobuf.Timestamp
 	1,  // 1: sayso.v1.Decision.phase:type_name -> sayso.v1.Phase
 	0,  // 2: sayso.v1.Decision.verdict:type_name -> sayso.v1.Verdict
 	0,  // 3: sayso.v1.Decision.rules_verdict:type_name -> sayso.v1.Verdict
 	2,  // 4: sayso.v1.Decision.decided_by:type_name -> sayso.v1.DecidedBy
 	4,  // 5: sayso.v1.Decision.reasons:type_name -> sayso.v1.Reason
-	13, // 6: sayso.v1.Decision.result:type_name -> sayso.v1.ToolResult
-	8,  // 7: sayso.v1.Decision.answers:type_name -> sayso.v1.Answer
-	14, // 8: sayso.v1.Decision.waited:type_name -> google.protobuf.Duration
-	15, // 9: sayso.v1.Decision.call:type_name -> sayso.v1.ToolCall
-	13, // 10: sayso.v1.Decision.original_result:type_name -> sayso.v1.ToolResult
-	16, // 11: sayso.v1.Decision.caller:type_name -> sayso.v1.Caller
-	6,  // 12: sayso.v1.Decision.session:type_name -> sayso.v1.SessionFacts
-	7,  // 13: sayso.v1.Decision.fidelity:type_name -> sayso.v1.Fidelity
-	11, // 14: sayso.v1.SessionFacts.counts:type_name -> sayso.v1.SessionFacts.CountsEntry
-	16, // 15: sayso.v1.Answer.by:type_name -> sayso.v1.Caller
-	12, // 16: sayso.v1.Answer.time:type_name -> google.protobuf.Timestamp
-	12, // 17: sayso.v1.Event.time:type_name -> google.protobuf.Timestamp
-	3,  // 18: sayso.v1.Event.kind:type_name -> sayso.v1.EventKind
-	16, // 19: sayso.v1.Event.caller:type_name -> sayso.v1.Caller
-	8,  // 20: sayso.v1.Event.answer:type_name -> sayso.v1.Answer
-	5,  // 21: sayso.v1.Record.decision:type_name -> sayso.v1.Decision
-	9,  // 22: sayso.v1.Record.event:type_name -> sayso.v1.Event
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	14, // 6: sayso.v1.Decision.result:type_name -> sayso.v1.ToolResult
+	9,  // 7: sayso.v1.Decision.answers:type_name -> sayso.v1.Answer
+	15, // 8: sayso.v1.Decision.waited:type_name -> google.protobuf.Duration
+	16, // 9: sayso.v1.Decision.call:type_name -> sayso.v1.ToolCall
+	14, // 10: sayso.v1.Decision.original_result:type_name -> sayso.v1.ToolResult
+	17, // 11: sayso.v1.Decision.caller:type_name -> sayso.v1.Caller
+	7,  // 12: sayso.v1.Decision.session:type_name -> sayso.v1.SessionFacts
+	8,  // 13: sayso.v1.Decision.fidelity:type_name -> sayso.v1.Fidelity
+	6,  // 14: sayso.v1.Decision.gate:type_name -> sayso.v1.GateFacts
+	12, // 15: sayso.v1.SessionFacts.counts:type_name -> sayso.v1.SessionFacts.CountsEntry
+	17, // 16: sayso.v1.Answer.by:type_name -> sayso.v1.Caller
+	13, // 17: sayso.v1.Answer.time:type_name -> google.protobuf.Timestamp
+	13, // 18: sayso.v1.Event.time:type_name -> google.protobuf.Timestamp
+	3,  // 19: sayso.v1.Event.kind:type_name -> sayso.v1.EventKind
+	17, // 20: sayso.v1.Event.caller:type_name -> sayso.v1.Caller
+	9,  // 21: sayso.v1.Event.answer:type_name -> sayso.v1.Answer
+	5,  // 22: sayso.v1.Record.decision:type_name -> sayso.v1.Decision
+	10, // 23: sayso.v1.Record.event:type_name -> sayso.v1.Event
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_sayso_v1_decision_proto_init() }
@@ -1300,7 +1412,7 @@ func file_sayso_v1_decision_proto_init() {
 		return
 	}
 	file_sayso_v1_call_proto_init()
-	file_sayso_v1_decision_proto_msgTypes[6].OneofWrappers = []any{
+	file_sayso_v1_decision_proto_msgTypes[7].OneofWrappers = []any{
 		(*Record_Decision)(nil),
 		(*Record_Event)(nil),
 	}
@@ -1310,7 +1422,7 @@ func file_sayso_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_sayso_v1_decision_proto_rawDesc), len(file_sayso_v1_decision_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

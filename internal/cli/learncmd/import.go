@@ -81,6 +81,9 @@ func readSettings(name string) (path string, data []byte, err error) {
 func importPage(result permission.Result) *page {
 	p := &page{}
 	p.line("Entries carried over: %d. Left behind: %d.", result.Carried, len(result.Left))
+	if result.Carried > 0 {
+		p.line("A deny or an ask still outranks an allow, and allowing a command does not allow what it reads, writes or fetches.")
+	}
 	list := func(heading string, notes []permission.Note) {
 		for i, note := range notes {
 			if i == 0 || note.File != notes[i-1].File {

@@ -77,7 +77,9 @@ func Input(d *saysov1.Decision) policy.Input {
 	if result == nil && d.GetPhase() == saysov1.Phase_PHASE_RESULT {
 		result = &saysov1.ToolResult{}
 	}
-	return wire.Input(d.GetCall(), result, d.GetCaller(), d.GetSession(), d.GetTime().AsTime())
+	in := wire.Input(d.GetCall(), result, d.GetCaller(), d.GetSession(), d.GetTime().AsTime())
+	in.Gate = wire.Gate(d.GetGate())
+	return in
 }
 
 // A Source hands over its batches in order. It may be read more than once.

@@ -14,7 +14,8 @@ import (
 	"github.com/sayso-gate/sayso/policy"
 )
 
-const whyAnything = "It would let an interpreter, a shell or a wrapper run anything."
+// nextWord stands for whatever follows a prefix.
+const nextWord = "next-word"
 
 // split returns the words of a line that is one plain command.
 func split(line string) (words []string, ok bool) {
@@ -63,17 +64,24 @@ func (im *Importer) command(ctx context.Context, e entry, words []string, prefix
 	case e.set != "allow":
 		im.add(e, strings.Join(words, " "), stopping(a, prefix))
 	case prefix && im.runsAnything(ctx, a, words) || !prefix && (a.Code != "" || a.Dynamic):
-		im.leave(e.text, whyAnything)
+		im.leave(e.text, "It would let an interpreter, a shell or a wrapper run anything.")
 	default:
 		tests := append(begin(a), regotext.OneListOf("input.action.argv", a.Argv))
 		if prefix {
 			tests[len(tests)-1] = regotext.Starts("input.action.argv", a.Argv)
 		}
-		if a.Class != "" && j.Verdict == policy.Ask {
-			// A flag that makes the command graver changes its class, and is then asked about as before.
-			tests = append(tests, regotext.OneOf("input.action.class", a.Class))
+		classes, waived := []string{a.Class}, im.waivers(e, j, index)
+		// An operand may change what the command is: `pip install` installs a manifest, or a package.
+		if longer := im.try(ctx, "", "Bash", map[string]string{"command": join(words) + " " + nextWord}); prefix && longer.Verdict == policy.Ask {
+			if more := longer.Actions(); index < len(more) && more[index].Command == a.Command {
+				classes, waived = append(classes, more[index].Class), append(waived, waivable(longer, index)...)
+			}
 		}
-		im.add(e, strings.Join(words, " "), tests, im.waivers(e, j, index)...)
+		if len(waived) > 0 {
+			// A flag that makes the command graver changes its class, and is then asked about as before.
+			tests = append(tests, regotext.OneOf("input.action.class", classes...))
+		}
+		im.add(e, strings.Join(words, " "), tests, waived...)
 	}
 }
 
@@ -108,13 +116,12 @@ func stopping(a policy.Action, prefix bool) []string {
 
 // runsAnything reports whether what follows a prefix would be run as code, a script or a command.
 func (im *Importer) runsAnything(ctx context.Context, a policy.Action, words []string) bool {
-	const next = "next-word"
 	if a.Class == "privileged" || a.Class == "wrapper" || len(a.Argv) == 1 && runner.Is(a.Program) {
 		return true
 	}
-	j := im.try(ctx, "", "Bash", map[string]string{"command": join(words) + " " + next})
+	j := im.try(ctx, "", "Bash", map[string]string{"command": join(words) + " " + nextWord})
 	return slices.ContainsFunc(j.Actions(), func(a policy.Action) bool {
-		return a.Program == next || strings.HasSuffix(a.Script, "/"+next) || a.Code == next
+		return a.Program == nextWord || strings.HasSuffix(a.Script, "/"+nextWord) || a.Code == nextWord
 	})
 }
 

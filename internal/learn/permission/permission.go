@@ -112,11 +112,7 @@ func (im *Importer) leave(entry, why string) {
 	im.result.Left = append(im.result.Left, Note{im.file, secret.Mask(entry), why})
 }
 
-func (im *Importer) limit(e entry, how string) {
-	im.result.Limited = append(im.result.Limited, Note{im.file, e.text, how})
-}
-
-// add writes an entry's rule. For an allow, waived are the asks that would outrank it.
+// add writes an entry's rule. An allow that asks would outrank becomes an except for each of those, the waived.
 func (im *Importer) add(e entry, name string, tests []string, waived ...string) {
 	if secret.Mask(e.text) != e.text {
 		im.leave(e.text, "It holds a secret, which must not go into a policy.")
@@ -138,9 +134,11 @@ func (im *Importer) add(e entry, name string, tests []string, waived ...string) 
 	if e.set != "allow" {
 		name = e.set + " " + name
 	}
-	im.rules = append(im.rules, regotext.Rule{Set: e.set, ID: regotext.Name(name, im.names), Reason: reason, Body: tests})
-	for _, rule := range waived {
-		id := regotext.Name(name+" waives", im.names)
+	if len(waived) == 0 {
+		im.rules = append(im.rules, regotext.Rule{Set: e.set, ID: regotext.Name(name, im.names), Reason: reason, Body: tests})
+	}
+	for _, rule := range slices.Compact(slices.Sorted(slices.Values(waived))) {
+		id := regotext.Name(name, im.names)
 		im.rules = append(im.rules, regotext.Rule{Set: "except", ID: id, Waives: rule, Reason: reason, Body: tests})
 	}
 }
@@ -154,25 +152,31 @@ func (im *Importer) try(ctx context.Context, server, tool string, arguments map[
 	}})
 }
 
-// waivers returns the shipped asks that an allow for one action of a judgment must waive. It notes the ones that stay:
-// the policy's own, those on secrets, root and disguises, those on other actions, and every deny.
-func (im *Importer) waivers(e entry, j policy.Judgment, action int) (waived []string) {
-	var kept []string
+// waivable returns the shipped asks on one action that an allow stands for. The policy's own asks stay, as do those
+// on secrets, root and disguised commands.
+func waivable(j policy.Judgment, action int) (rules []string) {
 	for _, r := range j.Reasons {
 		pack, _, _ := strings.Cut(r.Rule, ".")
-		switch {
-		case r.Set == "rewrite" || r.Rule == policy.RuleUnresolved && r.Action == action:
-		case r.Set == "ask" && r.Action == action && strings.HasPrefix(r.File, "std/") &&
-			!slices.Contains([]string{"secrets", "shell", "gate", "sessions"}, pack) && r.Rule != "system.privileged":
-			waived = append(waived, r.Rule)
-		default:
+		if r.Set == "ask" && r.Action == action && strings.HasPrefix(r.File, "std/") &&
+			!slices.Contains([]string{"secrets", "shell", "gate", "sessions"}, pack) && r.Rule != "system.privileged" {
+			rules = append(rules, r.Rule)
+		}
+	}
+	return rules
+}
+
+// waivers is [waivable], and notes the rules that still stop the entry's call.
+func (im *Importer) waivers(e entry, j policy.Judgment, action int) []string {
+	waived := waivable(j, action)
+	var kept []string
+	for _, r := range j.Reasons {
+		if r.Set != "rewrite" && (r.Action != action || r.Rule != policy.RuleUnresolved && !slices.Contains(waived, r.Rule)) {
 			kept = append(kept, r.Rule)
 		}
 	}
-	if kept != nil {
-		slices.Sort(kept)
-		im.limit(e, "It is still stopped by "+strings.Join(slices.Compact(kept), ", ")+".")
+	if slices.Sort(kept); kept != nil {
+		note := "It is still stopped by " + strings.Join(slices.Compact(kept), ", ") + "."
+		im.result.Limited = append(im.result.Limited, Note{im.file, secret.Mask(e.text), note})
 	}
-	slices.Sort(waived)
-	return slices.Compact(waived)
+	return waived
 }

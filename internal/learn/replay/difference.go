@@ -111,6 +111,19 @@ func sameVerdict(d *saysov1.Decision, j *policy.Judgment) (Way, string) {
 
 // unmet returns an ask among these that names who must approve, and that satisfying the others would not satisfy.
 func unmet(these, others []*saysov1.Reason) string {
+	for _, r := range these {
+		if len(r.GetApprovers()) == 0 && r.GetQuorum() == 0 && !r.GetNotSelf() {
+			continue
+		}
+		implies := func(other *saysov1.Reason) bool {
+			outsider := func(group string) bool { return !slices.Contains(r.GetApprovers(), group) }
+			sameGroups := len(r.GetApprovers()) == 0 || len(other.GetApprovers()) > 0 && !slices.ContainsFunc(other.GetApprovers(), outsider)
+			return sameGroups && other.GetQuorum() >= r.GetQuorum() && (other.GetNotSelf() || !r.GetNotSelf())
+		}
+		if !slices.ContainsFunc(others, implies) {
+			return r.GetRule()
+		}
+	}
 	return ""
 }
 

@@ -26,13 +26,11 @@ func Run(ctx context.Context, source history.Source, draft *policy.Policy, worke
 		if !history.Exact(d) {
 			return Difference{Way: Inexact}
 		}
-		j := cmp.Or(drafts[forcedPreset(d)], draft).Judge(ctx, history.Input(d))
+		j := cmp.Or(drafts[policy.Preset(d.GetGate().GetPreset())], draft).Judge(ctx, history.Input(d))
 		return fromRecord(d, &j)
 	}, tally.Add)
 	return tally.Outcome(), err
 }
-
-func forcedPreset(*saysov1.Decision) policy.Preset { return "" }
 
 // underPresets returns the draft as each --preset of a server would change it.
 func underPresets(draft *policy.Policy) (drafts map[policy.Preset]*policy.Policy, err error) {

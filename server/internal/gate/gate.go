@@ -15,6 +15,7 @@ import (
 	"time"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
+	"github.com/sayso-gate/sayso/internal/wire"
 	"github.com/sayso-gate/sayso/policy"
 	"github.com/sayso-gate/sayso/server/internal/approval"
 	"github.com/sayso-gate/sayso/server/internal/fault"
@@ -38,6 +39,8 @@ type Config struct {
 	Approvals *approval.Desk
 	// Self tells the rules where the gate itself lives.
 	Self policy.Gate
+	// Preset is the one that the server's own settings force on the policy, if any. It is recorded for replay.
+	Preset policy.Preset
 	// CheckToken says whether a token is still good. It is asked when a call has waited.
 	CheckToken func(context.Context, *saysov1.Token) error
 	// NoPause refuses pauses, and ignores those in force.
@@ -53,6 +56,9 @@ type Config struct {
 
 // Gate decides calls and results. It is safe for concurrent use.
 type Gate struct {
+	// self and presetAlone are what records say of the gate. All records share them.
+	self, presetAlone *saysov1.GateFacts
+
 	cfg   Config
 	cache factCache
 	// waiting is the bytes of the large calls that wait.
@@ -64,7 +70,11 @@ func New(cfg Config) *Gate {
 	cfg.StoreGrace = cmp.Or(cfg.StoreGrace, time.Second)
 	cfg.MaxWaitingBytes = cmp.Or(cfg.MaxWaitingBytes, 16<<20)
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
-	return &Gate{cfg: cfg}
+	g := &Gate{cfg: cfg, self: wire.GateFacts(cfg.Self, cfg.Preset)}
+	if cfg.Preset != "" {
+		g.presetAlone = wire.GateFacts(policy.Gate{}, cfg.Preset)
+	}
+	return g
 }
 
 // CheckCall decides a call. It blocks while people decide.

@@ -75,6 +75,10 @@ func (t *turn) fillRecord() {
 	}
 	d.Message = maskMessage(d.GetMessage())
 	d.Reasons = appendAllowed(d.GetReasons(), &t.judgment)
+	d.Gate = t.presetAlone
+	if d.GetRulesVerdict() != allow || slices.ContainsFunc(d.GetReasons(), func(r *saysov1.Reason) bool { return r.GetSet() == "except" }) {
+		d.Gate = t.self
+	}
 }
 
 func (t *turn) outputSum() []byte {
@@ -85,6 +89,7 @@ func (t *turn) outputSum() []byte {
 // answer strips a record down to what its caller needs, and gives it the real arguments or result.
 func (t *turn) answer(d *saysov1.Decision) *saysov1.Decision {
 	d.Call, d.OriginalResult, d.Caller, d.Session, d.Fidelity, d.RequestId, d.Cursor, d.Title = nil, nil, nil, nil, nil, "", "", ""
+	d.Gate = nil
 	if t.arguments != nil {
 		d.Arguments, d.RawArguments = wire.Split(string(t.arguments))
 	}
