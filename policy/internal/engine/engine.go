@@ -198,14 +198,9 @@ func weigh(hits []Hit, doc *document.Doc) {
 
 func waive(except *Hit, hits []Hit) {
 	except.Ignored = except.Entry.Waives + " did not fire"
-	allows := false
 	for i := range hits {
 		if hit := &hits[i]; hit.Rule.ID == except.Entry.Waives && hit.Rule.Set != Except {
-			hit.Ignored, except.Ignored = "waived by "+except.Rule.ID, "it only silences "+hit.Rule.ID
-			allows = allows || hit.Rule.Set != Advise && hit.Rule.Set != AdviseResult && hit.Rule.Set != Label
+			hit.Ignored, except.Ignored = "waived by "+except.Rule.ID, ""
 		}
-	}
-	if allows {
-		except.Ignored = ""
 	}
 }

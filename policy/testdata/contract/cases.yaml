@@ -18,7 +18,7 @@
 - {command: bad mild --worse, want: deny, why: other rules still apply}
 - {command: bad mild; bad, want: deny, why: only for the action that it matches}
 - {command: mystery mild, want: ask, why: no allow where the rule did not fire}
-- {command: chatty quietly, want: ask, not_rule: t.advised, why: silencing advice allows nothing}
+- {command: chatty quietly, want: allow, not_rule: t.advised, why: an except of any rule that fired is an allow}
 - {command: unsafe literally, want: allow, not_rule: t.unsafe}
 
 # What is unknown earns no allow.
