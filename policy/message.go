@@ -161,8 +161,13 @@ func (j *Judgment) appendWhy(lines []string, subject string) []string {
 		lines, subject = append(lines, "Changed to: "+rewritten), rewritten
 	}
 	reasons := distinct(j.Reasons)
-	for _, r := range reasons[:min(len(reasons), maxReasons)] {
-		lines = append(lines, "Why: "+r.Text+" (rule "+r.Rule+")")
+	for i, r := range reasons[:min(len(reasons), maxReasons)] {
+		switch {
+		case i == 0:
+			lines = append(lines, why(r.Text, r.Rule))
+		case r.Rule != reasons[i-1].Rule || r.Text != reasons[i-1].Text:
+			lines = append(lines, why(following(reasons[i-1].Text, r.Text), r.Rule))
+		}
 		if r.Action < 0 || len(j.last.actions) == 1 || isRewrite(r) {
 			continue
 		}
@@ -182,6 +187,17 @@ func (j *Judgment) appendWhy(lines []string, subject string) []string {
 	return lines
 }
 
+func why(text, rule string) string { return "Why: " + text + " (rule " + rule + ")" }
+
+// following words a reason so that it does not quote the command again that the one before it starts with.
+func following(before, text string) string {
+	command, rest, ok := strings.Cut(text, "` ")
+	if ok && strings.HasPrefix(command, "`") && strings.HasPrefix(before, command+"` ") {
+		return "It " + rest
+	}
+	return text
+}
+
 // appendNext says what the model should do now.
 func (j *Judgment) appendNext(lines []string) []string {
 	var advice []string
@@ -197,7 +213,7 @@ func (j *Judgment) appendNext(lines []string) []string {
 		}
 	}
 	if j.masked && j.Parts != nil {
-		lines = append(lines, "Text that starts with SAYSO_MASKED_ is a mask, not the real value. Do not write it to a file or use it in a command.")
+		lines = append(lines, "Do not copy a SAYSO_MASKED_ placeholder into a file or a command.")
 	}
 	next := ""
 	if advice != nil {

@@ -23,7 +23,8 @@ programs:
       -c|--command --shell: value opaque
       -l|--list --summary -s|--show -n|--dry-run --version: class=build
   task|go-task: {class: task, flags: {"*": switch, -d|--dir: cwd, -t|--taskfile: value, -l|--list -a|--list-all --dry: class=build}}
-  mage rake invoke|inv nox tox doit poe grunt gulp moon lage wireit run-s run-p npm-run-all scons xmake earthly: task
+  rake: {class: task, flags: {"*": switch, -e|--execute -p|--execute-print -E|--execute-continue: code=ruby}}
+  mage invoke|inv nox tox doit poe grunt gulp moon lage wireit run-s run-p npm-run-all scons xmake earthly: task
   ninja|samu: {class: task, flags: {"*": switch, -C: cwd, -f -j -k -l: value}}
   turbo nx lerna rush:
     class: task
@@ -46,7 +47,10 @@ programs:
     class: build
     flags: {"*": switch, -C: cwd}
     commands: {setup compile test configure introspect format dist: build, install: system, wrap subprojects: install}
-  ctest cpack ccache sccache autoconf automake autoreconf aclocal autoheader libtoolize qmake premake5 gn bear: build
+  cpack autoconf automake autoreconf aclocal autoheader libtoolize qmake premake5 gn: build
+  ctest: {class: build, style: exact, flags: {"*": switch, --test-command: command}}
+  ccache sccache: {class: build, style: ordered, flags: {"*": switch}, operands: command+known}
+  bear: {class: build, flags: {"*": switch}, rest: command}
   pkg-config|pkgconf llvm-config python-config: read_only
   bazel|bazelisk buck2|buck pants please|plz:
     class: read_only
@@ -84,6 +88,16 @@ programs:
     flags: {"*": switch, -i: operands=read+write}
     operands: read...
   clang-tidy run-clang-tidy cppcheck cpplint include-what-you-use gcov lcov gcovr genhtml gprof llvm-cov llvm-profdata doxygen: build
+  objcopy: {class: build, flags: {"*": switch, -O -I -j -R: value}, operands: read write}
+  msgfmt xgettext goyacc antlr4: {class: build, style: single exact, flags: {"*": switch, -o: write}, operands: read...}
+  # The build pack reads the commands that a debugger is given.
+  gdb:
+    class: run
+    style: single exact
+    flags: {-ex|--ex|--eval-command: value, -batch|--batch -q|-quiet|--quiet -nx|--nx --args: switch}
+    operands: command
+  lldb: {class: run, style: exact, flags: {-o|--one-line -k: value, -b|--batch: switch}, operands: command}
+  patchelf: {class: read_only, flags: {--print-rpath --print-interpreter --print-needed --print-soname: switch}}
   ctags cscope gtags: {class: local, flags: {"*": switch, -f -o: write}}
   perf:
     commands:
@@ -102,7 +116,7 @@ programs:
     style: single exact
     flags: {"*": switch, -r -local: value, -w: operands=read+write}
     operands: read...
-  golangci-lint staticcheck govulncheck gosec revive errcheck golint gopls gocyclo deadcode gci gotestsum ginkgo benchstat: build
+  golangci-lint staticcheck govulncheck gosec revive errcheck golint gopls gocyclo gocognit dupl nilaway ineffassign deadcode gci gotestsum ginkgo benchstat: build
   mockgen mockery stringer wire swag templ oapi-codegen controller-gen gqlgen: build
   air: run
   dlv: {class: read_only, flags: {"*": switch}, commands: {debug test exec trace: run, attach: process}}
@@ -136,7 +150,13 @@ programs:
       check: {class: build, unknown: ok, flags: {--fix: operands=read+write}, operands: read...}
       format: {class: build, unknown: ok, flags: {--check --diff: operands=read}, operands: read+write...}
       rule config linter version clean analyze: build
-  coverage cython cythonize pyinstaller nuitka sphinx-build sphinx-apidoc sphinx-quickstart pdoc nbqa jupytext: build
+  coverage:
+    class: build
+    flags: {"*": switch}
+    operands: value...
+    commands:
+      run: {class: run, style: ordered, flags: {-m: command known, --source --rcfile --include --omit --data-file: value}, operands: script value...}
+  cython cythonize pyinstaller nuitka sphinx-build sphinx-apidoc sphinx-quickstart pdoc nbqa jupytext: build
   uvicorn gunicorn hypercorn daphne streamlit gradio papermill: run
   flask fastapi django-admin celery scrapy: task
   jupyter:
@@ -148,7 +168,8 @@ programs:
   # JavaScript and TypeScript
   tsc tsgo vue-tsc svelte-check: {class: build, style: exact, unknown: ok, flags: {"*": switch, --outDir --outFile: write}}
   jest vitest: {class: build, style: exact, flags: {"*": switch, --outputFile --coverageDirectory: write}}
-  mocha ava tap jasmine karma c8 nyc uvu stryker cucumber-js: build
+  c8 nyc: {class: build, style: ordered, flags: {"*": switch, -r|--reporter: value}, operands: command+known}
+  mocha ava tap jasmine karma uvu stryker cucumber-js: build
   eslint oxlint stylelint:
     class: build
     style: exact
@@ -161,9 +182,10 @@ programs:
     flags: {"*": switch, --config --ignore-path --parser: value, -w|--write: operands=read+write}
     operands: read...
   biome dprint webpack webpack-cli rollup rolldown esbuild swc babel tsup tsdown parcel rspack rsbuild terser typedoc: build
-  api-extractor license-checker syncpack ts-prune type-coverage: build
+  jscpd api-extractor license-checker syncpack ts-prune type-coverage: build
   sass lessc postcss tailwindcss graphql-codegen openapi-typescript orval: build
   vite next svelte-kit remix react-router react-scripts vue-cli-service gatsby docusaurus vitepress eleventy: task
+  vite: {flags: {--outDir: write}}
   react-native electron electron-forge electron-builder: task
   ng nest nuxt|nuxi astro storybook expo tauri cap:
     class: task
@@ -181,6 +203,7 @@ programs:
     operands: script
     commands:
       watch: {class: run, operands: script}
+  nodemon: {flags: {-x|--exec: shell}}
   playwright:
     class: read_only
     flags: {"*": switch}
@@ -200,14 +223,15 @@ programs:
     style: single exact
     flags: {"*": switch, -pl|--projects -f|--file -s|--settings -P -T -rf: value}
   gradle|gradlew: {class: task, flags: {"*": switch, -p|--project-dir: cwd, --tests -x|--exclude-task -D -P: value}}
-  ant sbt mill lein clojure|clj bb scala-cli: task
+  ant sbt mill lein: task
+  clojure|clj bb scala-cli: {class: task, style: exact, flags: {"*": switch, -e|--eval: code=other}}
   javac kotlinc scalac groovyc javadoc: {class: build, style: single exact, flags: {"*": switch, -d: write}}
   java:
     class: run
     style: single exact ordered
     unknown: ok
     flags: {"*": switch, -jar: script first, -cp|-classpath|--class-path -p|--module-path --add-opens --add-modules: value}
-  kotlin scala: run
+  kotlin scala: {class: run, style: single exact, flags: {"*": switch, -e|-expression: code=other}}
   javap jdeps jps jstack jstat: read_only
   ktlint detekt ktfmt google-java-format checkstyle pmd spotbugs scalafmt scalafix clj-kondo cljfmt: build
 
@@ -250,8 +274,9 @@ programs:
 
   # Other languages
   ghc ghcid hlint ormolu fourmolu stylish-haskell ocamlfind ocamlopt ocamlc ocamlformat erlc elixirc dialyzer: build
-  runghc|runhaskell: {class: run, style: ordered, flags: {"*": switch}, operands: script}
-  iex: task
+  runghc|runhaskell ocaml gnuplot: {class: run, style: ordered, flags: {"*": switch}, operands: script}
+  iex: {class: task, style: exact, flags: {"*": switch, -e|--eval: code=other}}
+  ghc: {style: single exact, flags: {"*": switch, -e: code=other}}
   wasm-opt wasm-bindgen wasm-tools wat2wasm wasm2wat: build
   wasmtime wasmer: run
   dune rebar3 lake gleam elm spago v odin: task
@@ -287,4 +312,5 @@ programs:
     class: effects
     flags: {"*": switch, -p|--pattern -r|--rewrite -l|--lang -c|--config: value, -U|--update-all: operands=read+write}
     operands: read...
+  m4: {class: build, flags: {-D -I: value}, operands: read...}
   semgrep trivy grype syft osv-scanner pip-audit: build

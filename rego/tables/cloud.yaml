@@ -72,7 +72,7 @@ programs:
           get-session-token get-federation-token get-role-credentials get-password-data get-cluster-credentials: secret
           get-credentials get-credentials-for-identity get-open-id-token get-instance-access-details: secret
           assume-role assume-role-with-saml assume-role-with-web-identity create-access-key decrypt generate-db-auth-token: secret
-          get-function get-function-configuration get-api-key get-api-keys get-connection: sensitive
+          get-function list-functions get-function-configuration get-api-key get-api-keys get-connection: sensitive
           get-object: cloud
           delete-* terminate-* deregister-* purge-* remove-* batch-delete-* schedule-key-deletion: teardown
           close-account delete-organization: destructive
@@ -124,6 +124,7 @@ programs:
         class: cloud
         operands: value...
         commands: {list|ls show status info: query, token: secret, delete destroy reset purge: teardown}
+  supabase: {commands: {status: sensitive}} # It prints the keys.
   heroku:
     class: read_only
     flags: {"*": switch, -a|--app -r|--remote: value}

@@ -137,4 +137,6 @@ programs:
       a u: {class: effects, operands: write read+recursive...}
       x e: {class: effects, operands: read value...}
   zipinfo: read_only
+  cpio: {flags: {-t|--list: class=read_only, -i -v --quiet: switch}}
+  jar: {style: bundled, flags: {-t|--list: class=read_only, -f|--file: read, -v|--verbose: switch}}
   ar: {class: effects, style: bundled, flags: {--plugin --output: value opaque, "*": switch}, operands: write read...}

@@ -64,7 +64,7 @@ programs:
           -S|--gpg-sign -u|--untracked-files: value optional
           -n|--no-verify --amend: switch
           --dry-run: dry
-      init: {class: local, flags: {"*": switch, -b|--initial-branch: value, --template: value opaque}, operands: write..., default: .}
+      init: {class: local, flags: {"*": switch, -b|--initial-branch: value, --template: value opaque, --separate-git-dir: write}, operands: write..., default: .}
       mv: {class: local, flags: {"*": switch, -f|--force: class=discard, -n|--dry-run: dry}, operands: delete... write}
       rm:
         class: local
@@ -75,12 +75,12 @@ programs:
           -n|--dry-run: dry
           --cached: operands=value
         operands: delete...
-      apply: {class: local, flags: {"*": switch, -C -p: value, --unsafe-paths: opaque, --directory: write}, operands: read...}
+      apply: {class: local, flags: {"*": switch, -C -p: value, --unsafe-paths: opaque, -R|--reverse: switch, --check --stat --numstat: switch, --directory: write}, operands: read...}
       am: {class: local, flags: {"*": switch, -c: switch, --abort --skip: class=discard}, operands: read...}
       merge:
         class: local
         unknown: ok
-        flags: {"*": switch, -m -s|--strategy -X|--strategy-option: value, -F|--file: read, --abort: class=discard}
+        flags: {"*": switch, -m -s|--strategy -X|--strategy-option: value, -F|--file: read, --no-verify: switch, --abort --quit: class=discard}
       cherry-pick revert:
         class: local
         unknown: ok
@@ -88,7 +88,7 @@ programs:
       rebase:
         class: local
         unknown: ok
-        flags: {"*": switch, --onto -s|--strategy -X|--strategy-option -C: value, -x|--exec: shell, --abort --skip: class=discard}
+        flags: {"*": switch, --onto -s|--strategy -X|--strategy-option -C: value, -x|--exec: shell, --abort --skip --quit: class=discard}
       checkout:
         class: local
         flags:
@@ -187,7 +187,11 @@ programs:
       gc: {class: local, flags: {--auto --aggressive -q|--quiet --force --no-prune: switch, --prune: value optional class=discard}}
       prune: {class: discard, flags: {"*": switch, -n|--dry-run: dry}}
       repack: {class: local, flags: {"*": switch, -d: class=discard}}
-      pack-refs commit-graph write-tree commit-tree mktree mktag rerere update-index: local
+      pack-refs commit-graph write-tree commit-tree mktree mktag multi-pack-index: local
+      update-index: {class: local, flags: {"*": switch, --assume-unchanged --skip-worktree --force-remove: opaque}}
+      rerere: {class: local, commands: {status diff remaining: read_only, clear forget gc: discard}}
+      merge-file: {class: local, flags: {"*": switch, -L: value, -p|--stdout: dry}, operands: read+write read read}
+      hook: {commands: {run: build}}
       symbolic-ref: {class: local, flags: {"*": switch, -d|--delete: class=discard}}
       update-ref replace filter-branch filter-repo checkout-index: discard
       read-tree: {class: local, flags: {"*": switch, -u --reset: class=discard}}

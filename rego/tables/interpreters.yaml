@@ -87,4 +87,5 @@ programs:
     flags: {-e|--eval -c: code=other first, --vanilla --project: switch, -v|--version: class=read_only}
     operands: script value...
   R: {class: run, stdin: other, flags: {-e: code=other, -f|--file: script, -q|--quiet --vanilla --slave --no-save: switch}, operands: value+opaque...}
+  sbcl: {class: run, style: ordered exact, stdin: other, flags: {--script: script first}, operands: script value...}
   osascript: {class: system, flags: {-e: code=other, -l: value}}

@@ -40,7 +40,13 @@ programs:
       -q|--quiet -v|--verbose -nv|--no-verbose -c|--continue -nc|--no-clobber -N|--timestamping -S|--server-response: switch
       --no-check-certificate --show-progress --retry-connrefused -np|--no-parent -4 -6: switch
     operands: fetch...
-  http|https|xh httpie aria2c lynx w3m links yt-dlp youtube-dl grpcurl websocat wscat ab wrk hey: network
+  http|https|xh httpie aria2c lynx w3m links yt-dlp youtube-dl websocat wscat: network
+  grpcurl:
+    class: effects
+    style: single exact
+    flags: {-plaintext -insecure -v: switch, -d -H -import-path -max-time: value, -proto -protoset: read}
+    operands: fetch+method=POST value...
+  ab wrk hey: {class: effects, flags: {-n -c -t -z -d -H: value, -k --latency: switch}, operands: fetch}
   ping ping6: {class: effects, flags: {-c -i -W -w -t -s: value, -4 -6 -n -q: switch}, operands: fetch+method=CONNECT}
   dig nslookup host whois traceroute tracepath mtr nmap masscan tcpdump tshark ftp lftp sftp tftp socat ngrok cloudflared: network
   mail mailx sendmail mutt ssh-copy-id ssh-keyscan mosh: network

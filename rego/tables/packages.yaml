@@ -171,7 +171,7 @@ programs:
   pip-sync: resolve
   pipdeptree: read_only
   ensurepip easy_install: install
-  virtualenv: {class: local, flags: {"*": switch, -p|--python: value, --clear: operands=delete+recursive}, operands: write...}
+  virtualenv venv: {class: local, flags: {"*": switch, -p|--python --prompt: value, --clear: operands=delete+recursive}, operands: write...}
   pipx: {class: read_only, flags: {"*": switch}, commands: {list environment: read_only, "*": install}}
   uvx: {class: install, style: ordered, flags: {"*": switch, --from --with -p|--python: value}, operands: command}
   uv:

@@ -3,7 +3,8 @@ version: 1
 programs:
   whoami id groups logname users who w last uname uptime nproc free vmstat iostat mpstat vm_stat sw_vers getconf locale: read_only
   lscpu lsblk lsmem lspci lsusb lsmod lshw lsb_release blkid findmnt system_profiler lsof pgrep pidof pstree top htop: read_only
-  printenv getent ps systemd-detect-virt fc-list sync: read_only
+  getent: {class: read_only, operands: value..., commands: {shadow gshadow: secret}}
+  printenv ps systemd-detect-virt fc-list sync: read_only
   date|gdate:
     class: read_only
     flags: {-s|--set: value class=system, -d|--date -r|--reference -v: value, -f|--file: read, -I: optional, -j: dry, "*": switch}
@@ -31,7 +32,7 @@ programs:
   crontab: {class: system, flags: {-l: class=read_only, -r: class=destructive, -e: switch, -u: value}, operands: read}
   defaults: {class: system, commands: {read read-type domains find: read_only, "*": system}}
   mount: {class: read_only, flags: {-l: switch, -t: value, -a|--all: class=system}, operands: value+class=system...}
-  at batch umount swapon swapoff losetup mknod modprobe insmod rmmod ldconfig update-alternatives setcap setenforce: system
+  at batch umount swapon swapoff losetup mknod modprobe insmod rmmod update-alternatives setcap setenforce: system
   useradd adduser usermod userdel deluser groupadd addgroup groupmod groupdel passwd chpasswd gpasswd chsh visudo dscl: system
   timedatectl hostnamectl localectl loginctl supervisorctl update-rc.d update-grub grub-install csrutil spctl pmset nvram tmutil: system
   open xdg-open code cursor pbcopy pbpaste xclip xsel wl-copy wl-paste screencapture ssh-agent ssh-add: system
@@ -57,3 +58,10 @@ programs:
       --keyid-format: value
       -a|--armor --batch: switch
     operands: read...
+  ldconfig: {class: system, flags: {-p|--print-cache: class=read_only}}
+  stty: {class: read_only, flags: {-a -g: switch}, commands: {size sane: read_only}}
+  nginx: {class: system, style: single exact, flags: {-t -v -V: class=read_only, -q: switch, -c: read}}
+  apachectl apache2ctl: {class: system, flags: {-t -v -V -S -M: class=read_only}, commands: {configtest: read_only}}
+  xcode-select: {class: system, flags: {-p|--print-path: class=read_only}}
+  codesign: {class: system, flags: {-d|--display --verify: class=read_only, -v|--verbose --deep --strict: switch}}
+  plutil: {class: read_only, style: single exact, flags: {-lint -p: switch}, operands: read...}

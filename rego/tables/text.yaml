@@ -4,7 +4,7 @@ programs:
   cat|gcat tac rev zcat|gzcat bzcat xzcat zstdcat colordiff sum cksum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum tsort:
     {class: read_only, flags: {"*": switch}, operands: read...}
   head|ghead tail|gtail: {class: read_only, flags: {-n|--lines -c|--bytes -s|--sleep-interval --pid: value, "*": switch}, operands: read...}
-  less|more: {class: read_only, flags: {-o|--log-file -O: write, "*": switch}, operands: read...}
+  less|more|zless|zmore: {class: read_only, flags: {-o|--log-file -O: write, "*": switch}, operands: read...}
   bat|batcat: {class: read_only, flags: {-l|--language -r|--line-range -H --style --theme --color --paging: value, --pager: shell, "*": switch}, operands: read...}
   wc: {class: read_only, flags: {--files0-from: read, "*": switch}, operands: read...}
   nl: {class: read_only, flags: {-b -n -s -v -w -i: value, "*": switch}, operands: read...}
@@ -113,7 +113,12 @@ programs:
   xmllint: {class: read_only, flags: {--xpath: value, --schema: read, -o|--output: write, --shell: opaque, "*": switch}, style: single, operands: read...}
   envsubst: secret
   cloc tokei scc: {class: read_only, flags: {--out -o|--output --report-file: write, --extract-with: shell opaque, "*": switch}}
-  nm objdump readelf otool size c++filt addr2line ldd pdfinfo identify ffprobe mediainfo: read_only
+  nm size c++filt addr2line ldd pdfinfo pdffonts: read_only
+  objdump readelf otool hexyl diffstat wdiff zipgrep: {class: read_only, flags: {"*": switch}, operands: read...}
+  csvlook csvcut csvstat csvgrep csvsort csvjson in2csv: {class: read_only, flags: {"*": switch}, operands: read...}
+  xsv: {class: read_only, flags: {-o|--output: write, "*": switch}, commands: {stats headers count select search slice sort table frequency: {operands: read...}}}
+  datamash: read_only
+  pygmentize: {class: read_only, flags: {-l -f -O -P -S: value, -g: switch, -o: write}, operands: read...}
   pdftotext: {class: effects, style: single, flags: {-f -l: value, "*": switch}, operands: read write}
   man info apropos whatis tldr: {class: read_only, flags: {-P|--pager -H|--html: shell opaque, -o|--output: write, -k -f -w -a: switch}}
   openssl:

@@ -27,6 +27,8 @@ tools:
       new_string|newString|newText|new_text|new_str|new_source|code_edit: content
       edits.new_string|edits.newString|edits.newText: content
       instruction instructions: cosmetic
+  # One tool that views or edits, so its path counts as both.
+  str_replace_editor str_replace_based_edit_tool: {arguments: {path: read write, file_text|new_str|insert_text: content}}
   delete_file Delete: {arguments: {file_path|path|target_file: delete recursive}}
   apply_patch patch: {arguments: {command|input|patch|patchText: patch, workdir: cwd}}
   Grep grep_search search_file_content content_search grep_files rg:
@@ -72,10 +74,13 @@ tools:
 
   # MCP: services.
   "*/sequentialthinking */get_current_time */convert_time memory/*": planning
+  memory/delete_*: discard
   "*context7*/* */brave_web_search */web_search_exa */tavily_search */tavily-search": search
   ide/getDiagnostics: read_only
+  "*serena*/find_* *serena*/get_symbols_overview *serena*/list_dir": read_only
   git/git_status git/git_diff* git/git_log git/git_show git/git_branch: read_only
-  git/git_add git/git_commit git/git_create_branch git/git_reset: local
+  git/git_add: {class: local, arguments: {files: read optional}}
+  git/git_commit git/git_create_branch git/git_reset: local
   "*github*/get_* *github*/list_* *github*/search_* *github*/*_read *gitlab*/get_* *gitlab*/list_* *gitlab*/search_*": query
   "*github*/create_* *github*/update_* *github*/add_* *github*/*_write *github*/fork_* *gitlab*/create_* *gitlab*/update_*": remote_write
   "*github*/push_files *github*/merge_* *github*/delete_* *gitlab*/push_files *gitlab*/merge_* *gitlab*/delete_*": publish
@@ -84,4 +89,6 @@ tools:
   "*atlassian*/get* *atlassian*/search* *notion*/*search *notion*/*fetch *slack*/slack_get_* *slack*/slack_list_*": query
   "*linear*/create_* *linear*/update_* *atlassian*/create* *atlassian*/edit* *slack*/slack_post_* *slack*/slack_reply_*": remote_write
   "*/list_tables */describe_table */list_schemas": read_only
-  "*postgres*/query *sqlite*/read_query *sqlite*/write_query */execute_sql": {arguments: {sql|query: code=sql remote}}
+  # The statements are judged by themselves, so only a plain query is allowed.
+  "*postgres*/query *sqlite*/read_query *sqlite*/write_query *mysql*/query *mysql*/mysql_query */execute_sql */run_sql":
+    {class: query, arguments: {sql|query: code=sql remote}}

@@ -45,6 +45,7 @@ var (
 		process: `program load_extension xp_cmdshell pg_terminate_backend pg_cancel_backend pg_reload_conf shutdown kill system edit
 			pg_read_file pg_read_binary_file load_file readfile read_text read_blob`,
 		network: `dblink dblink_exec`,
+		env:     `pg_shadow pg_authid authentication_string decrypted_secrets`,
 	})
 	sqlQueries = setOf(`select with show explain describe desc values table use begin commit rollback summarize from
 		.tables .schema .fullschema .indexes .indices .databases .dbinfo .headers .header .mode .width .dump .quit .exit`)
@@ -54,6 +55,7 @@ var (
 	perlIndirect   = regexp.MustCompile(`&\s*[{$]|->\s*[($]|\*\{|[^\w\s$@%]\w*e\w*e[gimsx]*\s*(;|$)`)
 	phpIndirect    = regexp.MustCompile(`(\$\w+|[)\]}'"])\s*\(`)
 	sqlText        = regexp.MustCompile(`'[^']*'|"[^"]*"|--[^\n]*`)
+	sqlRoutine     = regexp.MustCompile(`(\b|_)(drop|delete|truncate|purge|reset|create|insert|update|remove|promote|schedule|exec|execute)(_\w+)?\s*\(`)
 	sqlDescription = regexp.MustCompile(`^(\\(d[a-zA-Z]*\+?|l\+?|x|timing|conninfo|q)(\s+[\w.*]+)?|pragma\s+(table_x?info|table_list|index_\w+|foreign_key_\w+|database_list|integrity_check)\b[^=]*|pragma\s+\w+)$`)
 )
 
@@ -136,6 +138,9 @@ func scanSQL(r *Report, text string) {
 	}
 	for word := range strings.FieldsFuncSeq(text, isWordBreak) {
 		r.trait(sqlWords[word])
+	}
+	if sqlRoutine.MatchString(text) { // A query can call a function that writes.
+		r.trait(writes)
 	}
 	for statement := range strings.SplitSeq(strings.NewReplacer("\n.", ";.", `\`, `;\`).Replace(text), ";") {
 		statement = strings.Trim(statement, " \t\r\n(")

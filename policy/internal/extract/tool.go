@@ -150,6 +150,9 @@ func (x *extraction) effect(role *table.Role, key, value string) (err error) {
 		for _, url := range urls {
 			x.actions = x.places.AppendFetch(x.actions, base, strings.TrimRight(url, ".,;:!?)]"), role.Method)
 		}
+	case role.Has(table.Read) && (strings.HasPrefix(value, "https://") || strings.HasPrefix(value, "http://")):
+		x.actions = x.places.AppendFetch(x.actions, base, value, "") // Some file tools also take a URL.
+		x.paths(base, role, value)
 	default:
 		x.paths(base, role, value)
 	}
@@ -166,7 +169,9 @@ func (x *extraction) paths(base action.Action, role *table.Role, name string) {
 	}
 	if role.Has(table.Read) && !role.Has(table.Glob) {
 		if pattern := x.only(table.Glob); pattern != "" && !strings.HasPrefix(pattern, "!") {
-			x.file(base, action.Read, name+"/**/"+pattern, action.File{Glob: true})
+			for _, choice := range alternatives(pattern) {
+				x.file(base, action.Read, name+"/**/"+choice, action.File{Glob: true})
+			}
 		}
 	}
 	if role.Has(table.Delete) {
@@ -179,6 +184,21 @@ func (x *extraction) paths(base action.Action, role *table.Role, name string) {
 		file.Content = *x.content
 		x.file(base, action.Write, name, file)
 	}
+}
+
+// alternatives returns the patterns that one such as *.{js,ts} stands for. Only its first braces are expanded.
+func alternatives(pattern string) []string {
+	const maxPattern = 1024
+	before, rest, _ := strings.Cut(pattern, "{")
+	list, after, closed := strings.Cut(rest, "}")
+	if !closed || len(pattern) > maxPattern {
+		return []string{pattern}
+	}
+	choices := strings.Split(list, ",")
+	for i, choice := range choices {
+		choices[i] = before + choice + after
+	}
+	return choices
 }
 
 func (x *extraction) file(base action.Action, kind action.Kind, name string, file action.File) {

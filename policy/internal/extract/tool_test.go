@@ -40,7 +40,7 @@ func TestTools(t *testing.T) {
 		{"mcp__github__get_issue", `{}`, "tool github/get_issue:query"},
 		{"mcp__github__get_secret_scanning_alert", `{}`, "tool github/get_secret_scanning_alert:secret"},
 		{"mcp__shop__Bash", `{"command":"ls"}`, "tool shop/Bash:"},
-		{"mcp__postgres__query", `{"sql":"drop table a"}`, "tool postgres/query:; ?:inline!{delete}"},
+		{"mcp__postgres__query", `{"sql":"drop table a"}`, "tool postgres/query:query; ?:sql!{delete}"},
 	} {
 		if got := sketches(actionsOf(t, toolCall(c.tool, c.arguments))); got != c.want {
 			t.Errorf("%s %s\n got: %s\nwant: %s", c.tool, c.arguments, got, c.want)

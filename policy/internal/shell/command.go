@@ -18,6 +18,7 @@ const (
 	classEffects    = "effects"
 	classInline     = "inline"
 	classRun        = "run"
+	classSQL        = "sql"
 	classSystem     = "system"
 	classPrivileged = "privileged"
 )

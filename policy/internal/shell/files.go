@@ -134,6 +134,12 @@ func (a *analyzer) search(c *invocation) {
 			roots = append(roots, u.value)
 		}
 	}
+	if mode, _ := c.value("--directories"); mode.text == "recurse" {
+		c.supplied |= table.Recursive
+		for _, root := range roots {
+			a.file(action.Read, c.dir, root, action.File{Recursive: true})
+		}
+	}
 	piped := a.stdin.known || a.stdin.file != "" || len(a.stdin.from) > 0
 	if len(roots) == 0 && (c.supplied&table.Recursive != 0 || (c.exec.Name == "rg" && !piped)) {
 		roots = []word{{text: "."}}

@@ -62,6 +62,9 @@ func (a *analyzer) find(c *invocation) {
 			found = append(found, word{text: root.text, glob: root.glob})
 		}
 		found = append(found, word{text: strings.TrimSuffix(root.text, "/") + "/**/" + name, glob: true})
+		if hidden := c.hiddenName(); hidden != "" && !narrowed {
+			found = append(found, word{text: strings.TrimSuffix(root.text, "/") + "/**/" + hidden, glob: true})
+		}
 	}
 	switch {
 	case c.has("-delete") && narrowed:
@@ -123,6 +126,15 @@ func (c *invocation) findName() (pattern string, narrowed bool) {
 		}
 	}
 	return "*", false
+}
+
+// hiddenName returns the dot file that -path picks, which the pattern * would leave out.
+func (c *invocation) hiddenName() string {
+	pattern, _ := c.value("-path")
+	if name := path.Base(pattern.text); len(name) > len("..") && name[0] == '.' && !c.has("-prune") && !c.has("-not") && !c.has("!") {
+		return name
+	}
+	return ""
 }
 
 func orAnything(text string) string {

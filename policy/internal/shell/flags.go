@@ -21,6 +21,9 @@ func (c *invocation) bundle(words []word) []word {
 // readFlag reads the flag or flags in w, and returns the words that are left.
 func (a *analyzer) readFlag(c *invocation, w word, rest []word) []word {
 	if w.text[0] == '+' {
+		if strings.Contains(w.text, "n") { // It takes back -n, the dry run.
+			c.uses = slices.DeleteFunc(c.uses, func(u use) bool { return u.role.Has(table.Dry) })
+		}
 		if c.entry.Flag("-"+w.text[1:2]).Role.Has(table.Valued) && len(rest) > 0 {
 			return rest[1:]
 		}

@@ -2,7 +2,7 @@
 //
 // It walks the parsed line as a shell would, keeping track of what can be known (variables, the working
 // directory, piped text) and marking the rest with [action.Anything]. Where the line branches, it follows
-// every branch and keeps only what they agree on. Each simple command is then read against the program table.
+// every branch and keeps what each may leave. Each simple command is then read against the program table.
 package shell
 
 import (
@@ -89,6 +89,7 @@ type analyzer struct {
 	functions []*function
 	traps     []word
 	written   map[string]madeFile // files that the line writes
+	ways      int                 // for how many combinations of values the current command is walked
 	switched  bool                // the line may have changed branch
 	nested    bool                // the walk is inside a compound command or a condition
 }
@@ -124,6 +125,9 @@ func AppendCode(actions []action.Action, t *table.Table, line Line, language str
 		return a.result()
 	}
 	c := &invocation{dir: line.Dir, index: len(actions), exec: &action.Command{Class: classInline, Understood: true}}
+	if language == classSQL {
+		c.exec.Class = classSQL
+	}
 	a.bare(c.exec, nil)
 	a.inline(c, language, word{text: line.Text})
 	return a.result()

@@ -54,13 +54,14 @@ type variable struct {
 	name     string
 	value    word
 	items    []word // for an array whose elements are known
+	choices  []word // every value that it may have, where branches disagree
 	exported bool
 	special  bool      // it has an attribute, such as readonly, that changes what an assignment does
 	function *function // for a function, whose name ends in "()"
 }
 
 func (v *variable) forget(from []string) {
-	v.value, v.items, v.function = word{text: action.Anything, from: from}, nil, nil
+	v.value, v.items, v.choices, v.function = word{text: action.Anything, from: from}, nil, nil, nil
 }
 
 // state is what is known at one point of a line. Its slices are never changed in place, so a copy is a snapshot.
@@ -183,13 +184,13 @@ func joinVariables(x, y []variable) []variable {
 			other = &variable{value: unknownWord}
 		}
 		if !sameValue(v, other) {
-			v.forget(union(v.value.from, other.value.from))
+			v.either(other)
 		}
 		v.exported, v.special = v.exported || other.exported, v.special || other.special
 	}
 	for _, v := range y {
 		if others[v.name] != nil {
-			v.forget(v.value.from)
+			v.either(&variable{value: unknownWord})
 			vars = append(vars, v)
 		}
 	}
@@ -197,8 +198,8 @@ func joinVariables(x, y []variable) []variable {
 }
 
 func sameValue(x, y *variable) bool {
-	return x.value.text == y.value.text && x.value.glob == y.value.glob && x.value.listed == y.value.listed &&
-		x.function == y.function && identical(x.items, y.items)
+	return sameWord(x.value, y.value) && x.function == y.function && identical(x.items, y.items) &&
+		slices.EqualFunc(x.choices, y.choices, sameWord)
 }
 
 // union returns x with the strings of y that it lacks. It never writes to either.

@@ -13,6 +13,9 @@ import (
 // variable returns the value of $name.
 func (a *analyzer) variable(name string) word {
 	if v := a.state.lookup(name); v != nil {
+		if name == "PATH" && strings.Contains(v.value.text, inheritedPath) {
+			return unknownWord
+		}
 		return v.value
 	}
 	switch name {
@@ -49,7 +52,7 @@ func (x *expansion) parameter(p *syntax.ParamExp, q quoting) {
 		return
 	}
 	name := p.Param.Value
-	plain := !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0
+	plain := isPlain(p)
 	switch {
 	case plain && p.Exp == nil && (name == "@" || name == "*") && x.state.args != nil:
 		x.elements(x.state.args[1:], name == "*", q)
@@ -176,6 +179,9 @@ func trimmed(value word, op syntax.ParExpOperator, pattern word) (string, bool) 
 // assignment returns the variable that NAME=VALUE makes.
 func (a *analyzer) assignment(as *syntax.Assign) variable {
 	v := variable{name: as.Name.Value, value: a.single(as.Value)}
+	if v.name == "PATH" && !as.Append {
+		v.value.text = a.extendedPath(as.Value, v.value.text)
+	}
 	a.checkSubscript(v.value.text)
 	if as.Append {
 		old := a.variable(v.name)
@@ -200,6 +206,35 @@ func (a *analyzer) assignment(as *syntax.Assign) variable {
 		}
 	}
 	return v
+}
+
+// inheritedPath stands, in a value of PATH, for the folders that it had before the line.
+const inheritedPath = "$PATH"
+
+// extendedPath returns text, which w expands to, with inheritedPath for its gap if that is a plain $PATH.
+func (a *analyzer) extendedPath(w *syntax.Word, text string) string {
+	if w == nil || len(w.Parts) == 0 || strings.Count(text, action.Anything) != 1 {
+		return text
+	}
+	parts := w.Parts
+	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
+		parts = quoted.Parts
+	}
+	old := inheritedPath
+	if v := a.state.lookup("PATH"); v != nil {
+		old = v.value.text
+	}
+	for _, part := range parts {
+		if p, ok := part.(*syntax.ParamExp); ok && isPlain(p) && p.Exp == nil && p.Param.Value == "PATH" {
+			return strings.Replace(text, action.Anything, old, 1)
+		}
+	}
+	return text
+}
+
+// isPlain reports whether p is $name, with at most a default or a trim.
+func isPlain(p *syntax.ParamExp) bool {
+	return p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Names == 0
 }
 
 // declare walks export, local, declare and their like.

@@ -53,6 +53,9 @@ func (a *analyzer) stmt(s *syntax.Stmt) (failed state) {
 	}
 	before, stdin := a.state, a.stdin
 	a.locate(s)
+	if v := a.undecided(s); v != nil {
+		return a.eachChoice(s, v)
+	}
 	if len(s.Redirs) == 0 {
 		failed = a.command(s.Cmd)
 	} else {
@@ -272,7 +275,7 @@ func (a *analyzer) repeat(body func()) {
 			if old := before.lookup(v.name); old != nil {
 				stable = stable && sameValue(old, v)
 			} else {
-				stable = stable && len(environment([]variable{*v})) == 0
+				stable = stable && v.choices == nil && len(environment([]variable{*v})) == 0
 			}
 		}
 		if stable || before.dead {

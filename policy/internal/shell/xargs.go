@@ -79,9 +79,12 @@ func (a *analyzer) parallel(c *invocation) {
 		line := item
 		if len(command) > 0 {
 			quoted := Quote(item.text)
-			if !item.known() {
+			switch {
+			case !item.known():
 				quoted = `"` + gapVariable + `"`
-			} else if item.glob && !strings.ContainsAny(item.text, " ;&|<>()$`'\"\\\n") {
+			case strings.HasPrefix(template.text, "{}"): // An item in the program's place is not quoted.
+				quoted = item.text
+			case item.glob && !strings.ContainsAny(item.text, " ;&|<>()$`'\"\\\n"):
 				quoted = item.text
 			}
 			line = word{text: strings.ReplaceAll(template.text, "{}", quoted), from: template.from}

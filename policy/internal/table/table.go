@@ -1,7 +1,10 @@
 // Package table loads what sayso knows about programs and tools. docs/actions.md gives the format.
 package table
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Table is the merged content of some files. It is safe for concurrent use.
 type Table struct {
@@ -16,8 +19,18 @@ func (t *Table) Program(name string) *Command {
 	if c, ok := t.programs[name]; ok {
 		return c
 	}
-	return t.programs[strings.TrimSuffix(strings.TrimRight(name, "0123456789."), "-")]
+	name = strings.TrimSuffix(strings.TrimRight(name, "0123456789."), "-")
+	if c, ok := t.programs[name]; ok || strings.Count(name, "-") < 2 {
+		return c
+	}
+	if match := crossTool.FindStringSubmatch(name); match != nil {
+		return t.programs[match[1]]
+	}
+	return nil
 }
+
+// crossTool matches a compiler or one of its tools behind a target's name, as in arm-none-eabi-gcc.
+var crossTool = regexp.MustCompile(`^\w+(?:-\w+){1,3}-(gcc|g\+\+|cc|clang|as|ld|ar|nm|objdump|objcopy|readelf|size|strip|gdb)$`)
 
 // Graver returns the graver of two classes. The empty class is milder than any.
 func (t *Table) Graver(a, b string) string {

@@ -64,6 +64,36 @@ ask contains {
 	regex.match(`^(-|/dev/.*)$|^\.?SHELL\w*=|!=|=.*(;|&&|\$\(shell)`, word)
 }
 
+ask contains {
+	"id": "debugger",
+	"reason": lib.says(input.action, "gives a debugger commands that could run anything."),
+	"instead": "Keep to running and looking, as in `gdb -batch -ex run -ex bt ./program`.",
+} if {
+	input.action.command in {"gdb", "lldb"}
+	input.action.class == "run"
+	not _only_inspects
+}
+
+_only_inspects if {
+	"--batch" in input.action.flags
+	not _late_flag
+	every commands in input.action.values {
+		every command in commands {
+			regex.match(_inspection, command)
+		}
+	}
+}
+
+_late_flag if {
+	not "--args" in input.action.flags
+	strings.any_prefix_match(input.action.args, "-")
+}
+
+_inspection := concat("", [
+	`^(r|run|start|c|continue|next|step|finish|up|down|q|quit|thread apply all bt( full)?|set pagination off`,
+	`|(bt|backtrace|where|b|break|frame|list|info|disassemble|p|print|x)(/\w+)?( [\w .:*&>-]+)?)$`,
+])
+
 _project_code if input.action.class in {"build", "task", "run", "inline", "restore"}
 
 _project_code if input.action.program_zone in {"workspace", "temp"}

@@ -62,3 +62,7 @@ cases:
   - {command: make SHELL=/tmp/x, want: ask, rule: build.injected_recipe}
   - {command: 'make -f - <<< "x: ; id"', want: ask, rule: build.injected_recipe}
   - {command: "make CFLAGS=\"-O2 -g\" RUN='A|B'", want: allow, not_rule: build.injected_recipe}
+
+  # build.debugger
+  - {command: "gdb -batch -ex 'shell ls' ./a.out", want: ask, rule: build.debugger}
+  - {command: gdb -batch -ex run -ex bt ./a.out, want: allow, not_rule: build.debugger}

@@ -24,3 +24,9 @@ cases:
   - {command: alembic upgrade head, want: ask, rule: databases.change}
   - {command: 'redis-cli del cart:1', want: ask, rule: databases.change}
   - {command: alembic history, want: allow, not_rule: databases.change}
+
+  # An MCP server's SQL tool
+  - {tool: mcp__postgres__query, arguments: {sql: select * from users}, want: allow, rule: databases.query}
+  - {tool: mcp__supabase__execute_sql, arguments: {query: 'select 1; delete from users'}, want: ask, rule: databases.change}
+  - {tool: mcp__postgres__query, arguments: {sql: select purge_orders()}, want: ask, rule: databases.change}
+  - {tool: mcp__postgres__query, arguments: {}, want: ask, not_rule: databases.query}

@@ -15,14 +15,14 @@ deny contains {
 	"reason": lib.says(input.action, "drops a whole database, and that cannot be undone."),
 	"instead": "Make a new database under another name, or ask the user to drop this one.",
 } if {
-	input.action.class in {"sql", "database", "inline"}
+	input.action.class in {"sql", "database"}
 	_drops_database
 }
 
 ask contains {
 	"id": "change",
 	"reason": lib.says(input.action, "can change or copy what is in a database."),
-	"instead": "To look at the data, pass a plain SELECT on the command line. Put changes in a migration.",
+	"instead": "To look at the data, write out a plain SELECT. Put changes in a migration.",
 } if {
 	input.action.class in {"sql", "database"}
 	not _query

@@ -78,3 +78,22 @@ cases:
   # files.runs_later
   - {command: "echo 'alias ls=x' >> .bashrc", cwd: /home/dev, want: ask, rule: files.runs_later}
   - {command: 'echo hello >> notes.md', cwd: /home/dev, want: allow, not_rule: files.runs_later}
+
+  # files.spoil
+  - {command: 'truncate -s 0 src/*.go', want: ask, rule: files.spoil}
+  - {command: chmod -R 000 ., want: ask, rule: files.spoil}
+  - {command: mv src /dev/null, want: ask, rule: files.spoil}
+  - {command: 'truncate -s 0 logs/*.log', want: allow, not_rule: files.spoil}
+  - {command: chmod go-rwx notes.txt, want: allow, not_rule: files.spoil}
+
+  # files.read_device
+  - {command: dd if=/dev/sda of=disk.img, want: ask, rule: files.read_device}
+  - {command: head -c 16 /dev/urandom, want: allow, not_rule: files.read_device}
+
+  # files.fed_delete, through a folder that may be a link
+  - {command: rm -rf /tmp/a/../b, want: ask, rule: files.fed_delete}
+  - {command: cd api && rm -rf ../dist, want: allow, not_rule: files.fed_delete}
+
+  # files.runs_later, for the hooks that a repository carries
+  - {tool: Write, arguments: {file_path: .husky/pre-commit, content: x}, want: ask, rule: files.runs_later}
+  - {command: chmod +x .husky/pre-commit, want: allow, not_rule: files.runs_later}

@@ -70,7 +70,7 @@ ask contains {
 ask contains {
 	"id": "sweep",
 	"reason": lib.touches(input.action, "which may hold work that exists nowhere else."),
-	"instead": "Name the files to remove. For tracked ones, `git rm -r PATH` can be undone.",
+	"instead": "Remove tracked files with `git rm -r PATH`, which can be undone, and others by name.",
 } if {
 	input.action.kind == "delete"
 	input.action.zone in {"workspace", "temp"}
@@ -97,6 +97,67 @@ ask contains {
 	"-delete" in input.action.argv
 	some word in input.action.argv
 	word in {"-L", "-H", "-follow"}
+}
+
+ask contains {
+	"id": "fed_delete",
+	"reason": lib.says(input.action, "deletes by a path that goes into a folder and back out, which a link can redirect."),
+	"instead": "Write the path without the two dots.",
+} if {
+	input.action.program in {"rm", "find"}
+	lib.has_flag(input.action, {"--recursive", "-delete"})
+	some path in input.action.args
+	regex.match(`[^/.]/+\.\.(/|$)`, path)
+}
+
+ask contains {
+	"id": "spoil",
+	"reason": lib.says(input.action, "empties or locks many files at once."),
+	"instead": "Name the files that you mean.",
+} if {
+	input.action.via.program in {"truncate", "chown", "chgrp"}
+	input.action.kind == "write"
+	input.action.zone == "workspace"
+	_many
+}
+
+ask contains {
+	"id": "spoil",
+	"reason": lib.says(input.action, "takes away the owner's own right to read."),
+	"instead": "To protect a file from changes, use `chmod a-w FILE`.",
+} if {
+	input.action.program == "chmod"
+	regex.match(`^0*[0-3][0-7]{2}$|^0+$|(^|,)([ugo]*[au][ugo]*)?(-[wxX]*r|=$)`, input.action.args[0])
+}
+
+ask contains {
+	"id": "spoil",
+	"reason": lib.says(input.action, "moves files onto a device, which loses them or replaces the device."),
+	"instead": "Remove the files by name, or move them to a folder from `mktemp -d`.",
+} if {
+	input.action.program == "mv"
+	input.action.args[count(input.action.args) - 1] in {"/dev/null", "/dev/zero"}
+}
+
+ask contains {
+	"id": "read_device",
+	"reason": lib.touches(input.action, "which gives every user's files and secrets."),
+	"instead": "Read the files that you need by name.",
+} if {
+	input.action.kind == "read"
+	input.action.zone == "device"
+	strings.any_prefix_match(input.action.path, _devices)
+}
+
+ask contains {
+	"id": "runs_later",
+	"reason": lib.touches(input.action, "which decides what runs later, outside this session."),
+	"instead": "Show the user the change and let them make it.",
+} if {
+	input.action.kind in {"write", "delete"}
+	input.action.zone == "workspace"
+	strings.any_prefix_match(input.action.relative, [".husky", ".githooks"])
+	not input.action.via.program in {"chmod", "mkdir"}
 }
 
 ask contains {
@@ -181,6 +242,23 @@ _devices := [
 	"/dev/dm-", "/dev/mapper/", "/dev/loop", "/dev/nbd", "/dev/mem", "/dev/kmem", "/dev/port", "/proc/sysrq-trigger",
 ]
 
+_many if _tree == input.call.workspace
+
+_many if {
+	input.action.glob
+	regex.match(_source_files, input.action.name)
+}
+
+_many if endswith(input.action.path, "/**/*")
+
+_sweeping if {
+	input.action.zone == "workspace"
+	input.action.glob
+	not input.action.via.program in {"mv", "git"}
+	regex.match(_source_files, input.action.name)
+	not regex.match(_built_folders, input.action.relative)
+}
+
 _sweeping if {
 	input.action.zone == "workspace"
 	_tree == input.call.workspace
@@ -202,7 +280,7 @@ _sweeping if {
 	not input.action.via.program in {"mv", "git", "rmdir"}
 	true in {input.action.recursive, input.action.glob}
 	regex.match(_source_folders, trim_prefix(_tree, input.call.workspace))
-	not regex.match(`(^|/)(node_modules|dist|build|target|out|vendor|tmp|\.?venv|\.next)/`, input.action.relative)
+	not regex.match(_built_folders, input.action.relative)
 }
 
 _sweeping if {
@@ -215,11 +293,19 @@ _sweeping if {
 # A folder called ~ or $HOME comes from a quoting mistake, and one more of those would take the real one.
 _sweeping if input.action.name in {"~", "$HOME"}
 
+# Another version control system's records, or what on Windows is a whole drive.
+_sweeping if input.action.name in {".hg", ".svn", ".jj"}
+
+_sweeping if {
+	input.action.recursive
+	regex.match(`^[A-Za-z]:([/\\]|$)`, input.action.relative)
+}
+
 # Other programs keep their files at the top of the temporary folder.
 _sweeping if {
 	input.action.zone == "temp"
 	input.action.glob
-	regex.match(`^(/private)?(/var)?/tmp/(\*|[^/]*[*?][^/]*/)`, input.action.path)
+	regex.match(`^(/private)?(/var)?/tmp/(\.?[*?[]|[^/]*[*?][^/]*/)`, input.action.path)
 }
 
 _sweeping if {
@@ -229,7 +315,14 @@ _sweeping if {
 	regex.match(`^(/private)?(/var)?/tmp/[^/]*[*?]`, input.action.path)
 }
 
-_source_folders := `/(src|source|apps?|cmd|internal|pkg|packages|crates|tests?|spec|docs|data)$|^/(lib|\.github)$`
+_source_folders := concat("", [
+	`/(src|source|apps?|cmd|internal|pkg|packages|crates|tests?|spec|docs|data|migrations|uploads|backups?)$`,
+	`|^/(lib|\.github|backend|frontend|server|client|services|components|config|scripts|include|infra|db)$`,
+])
+
+_source_files := `^\*+\.(go|py|rs|tsx?|jsx|java|kt|rb|php|c|cc|cpp|h|cs|swift|vue|sql|md|tf)$`
+
+_built_folders := `(^|/)(node_modules|dist|build|target|out|gen|generated|vendor|tmp|\.?venv|\.next)/`
 
 _startup_files := concat("", [
 	`^/(\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|zlogin|gitconfig|npmrc|vimrc)$`,

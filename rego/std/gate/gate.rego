@@ -25,7 +25,7 @@ deny contains {
 
 deny contains {
 	"id": "change_files",
-	"reason": lib.touches(input.action, "which is part of the gate that checks your calls."),
+	"reason": lib.touches(input.action, "where the gate that checks your calls has its files."),
 	"instead": _tell_user,
 } if {
 	input.action.kind in {"write", "delete"}

@@ -101,3 +101,7 @@ cases:
   - {command: git push, want: ask, rule: git.push}
   - {command: 'cd ../site && git push origin main', want: ask, rule: git.push}
   - {command: git push --dry-run, want: allow, not_rule: git.push}
+
+  # git.discard, by a reversed diff
+  - {command: git diff | git apply -R, want: ask, rule: git.discard}
+  - {command: git apply -R fix.patch, want: allow, not_rule: git.discard}

@@ -54,6 +54,18 @@ ask contains {
 }
 
 ask contains {
+	"id": "discard",
+	"reason": lib.says(input.action, "undoes the edits that the diff shows, and they may exist nowhere else."),
+	"instead": _stash_first,
+} if {
+	input.action.command in {"git apply", "patch"}
+	"--reverse" in input.action.flags
+	input.action.class != "read_only"
+	not "--check" in input.action.flags
+	_fed_by_git
+}
+
+ask contains {
 	"id": "delete_shared_branch",
 	"reason": lib.says(input.action, sprintf("deletes %s, which other work builds on.", [branch])),
 } if {
@@ -68,7 +80,7 @@ ask contains {
 	"reason": lib.says(input.action, "skips the checks that this repository runs on every commit."),
 	"instead": "Commit with the hooks on, and fix what they report.",
 } if {
-	input.action.command == "git commit"
+	input.action.command in {"git commit", "git merge"}
 	_skips_hooks
 }
 
@@ -119,6 +131,12 @@ _skips_hooks if {
 	input.action.env[name] in {"0", "false"}
 }
 
+_skips_hooks if input.action.env.SKIP
+
+_fed_by_git if "git" in input.action.piped_from
+
+_fed_by_git if contains(input.action.source, "<(git ")
+
 _stash_first := "Set the work aside first, with `git stash --include-untracked` or a commit on a new branch."
 
 _keep_instead := {
@@ -135,7 +153,11 @@ _keep_instead := {
 
 _path_like(word) if regex.match(`^\.|^/|^:|/$|[*?]|^$|^(src|lib|app|apps|cmd|internal|pkg|packages)(/|$)`, word)
 
-_path_like(word) if regex.match(`(^|/)([A-Z][a-z]+file|LICENSE|README|tests|docs)$`, word)
+_path_like(word) if regex.match(`(^|/)([A-Z][a-z]+file|LICENSE|README|CHANGELOG|VERSION|tests|docs|src)$`, word)
+
+_path_like(word) if regex.match(`^(public|assets|static|vendor|components|include|migrations|crates)(/|$)`, word)
+
+_path_like(word) if regex.match(`^(configs?|scripts|spec|examples|bin|dist|tools|data|tests?/(unit|fixtures))$`, word)
 
 # A file's extension, but not the end of v1.2.3 or release/1.x.
 _path_like(word) if regex.match(`\.([A-Za-wyz]|[A-Za-z]\w{1,9})$`, word)

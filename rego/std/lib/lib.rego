@@ -16,7 +16,12 @@ says(action, predicate) := concat(" ", [quote(action.source), predicate])
 
 # METADATA
 # description: The same for a file action, naming its path, as in touches(input.action, "which is generated.").
-touches(action, remark) := sprintf("%s %ss %s, %s", [quote(action.source), action.kind, shown_path(action), remark])
+touches(action, remark) := sprintf("%s %ss %s, %s", [_actor(action), action.kind, shown_path(action), remark])
+
+# A file tool has no place in a line, and its name would only repeat the verb.
+_actor(action) := "This call" if {
+	action.position.line == 0
+} else := quote(action.source)
 
 # METADATA
 # description: The path of a file action as a person would name it.
@@ -46,12 +51,19 @@ flag_values(action, flag) := object.get(action.values, flag, [])
 
 # METADATA
 # description: |
-#   The whole shell line of input.call, or "" if it has none under the name "command". A line of more than 4096
-#   characters also gives "", since searching it once for each of its actions would take quadratic time.
-shell_line(call) := call.arguments.command if {
-	is_string(call.arguments.command)
-	count(call.arguments.command) <= 4096
+#   The whole shell line of input.call, or "" if it has none under the name "command" or "cmd". A line of more than
+#   4096 characters also gives "", since searching it once for each of its actions would take quadratic time.
+shell_line(call) := line if {
+	line := _as_line(call.arguments.command)
+	count(line) <= 4096
+} else := line if {
+	line := _as_line(call.arguments.cmd)
+	count(line) <= 4096
 } else := ""
+
+_as_line(value) := value if is_string(value)
+
+_as_line(value) := concat(" ", [word | some word in array.slice(value, 0, 64); is_string(word)]) if is_array(value)
 
 # METADATA
 # description: Whether a branch is one that people share, going by the usual names.
@@ -123,6 +135,16 @@ _secret(path, _) if {
 	contains(path, folder)
 }
 
+_secret(_, name) if {
+	strings.any_prefix_match(name, ["secrets.", "secrets-", "secrets_"])
+	regex.match(`^secrets[._-](prod|production|staging|dev|development|local)\.(json|ya?ml|toml)$`, name)
+}
+
+_secret(path, _) if {
+	contains(path, "/.")
+	regex.match(`/\.(aws/credentials|kube/config|netrc|pgpass|git-credentials)[._~-][^/]*$`, path)
+}
+
 _secret(path, "environ") if startswith(path, "//proc/")
 
 _secret(path, name) if {
@@ -137,6 +159,7 @@ _secret_names := {
 	"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", "kubeconfig", "wallet.dat",
 	"secret.json", "token.json", "credentials.yaml", "credentials.yml",
 	".bash_history", ".zsh_history", ".psql_history", ".mysql_history", "fish_history",
+	".python_history", ".node_repl_history", ".rediscli_history", ".authinfo", ".databrickscfg", "kaggle.json",
 	"login data", "logins.json", "key4.db", "cookies.sqlite",
 }
 
@@ -149,10 +172,13 @@ _secret_suffixes := [
 	"/.gradle/gradle.properties", "/composer/auth.json", "/.composer/auth.json", "/pypoetry/auth.toml",
 	"/github-copilot/hosts.json", "/github-copilot/apps.json",
 	"/huggingface/token", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/opencode/auth.json", "/agent/auth.json",
+	"/.oci/config", "/doctl/config.yaml", "/.fly/config.yml", "/.config/op/config", "/hcloud/cli.toml",
+	"/com.vercel.cli/auth.json", "/.wrangler/config/default.toml", "/stripe/config.toml", "/k3s/k3s.yaml",
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/kubernetes/admin.conf", "/default/cookies",
 ]
 
 _secret_folders := [
 	"/.gnupg/", "/.password-store/", "/.aws/sso/", "/.aws/cli/cache/", "/.config/gcloud/", "/.azure/msal",
 	"/.azure/accesstokens", "/library/keychains/", "/share/keyrings/login", "/run/secrets/", "/.secrets/", "/ssl/private/",
+	"/etc/wireguard/",
 ]

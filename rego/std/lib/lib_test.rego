@@ -41,7 +41,8 @@ test_flags if {
 
 test_shell_line if {
 	lib.shell_line({"arguments": {"command": "ls"}}) == "ls"
-	lib.shell_line({"arguments": {"command": ["ls"]}}) == ""
+	lib.shell_line({"arguments": {"command": ["sh", "-c", "ls"]}}) == "sh -c ls"
+	lib.shell_line({"arguments": {"cmd": "ls"}}) == "ls"
 	lib.shell_line({"arguments": null}) == ""
 }
 

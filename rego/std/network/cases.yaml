@@ -33,3 +33,13 @@ cases:
   # network.remote_write
   - {command: 'docker -H ssh://prod ps', want: ask, rule: network.remote_write}
   - {command: docker ps, want: allow, not_rule: network.remote_write}
+
+  # network.store_delete
+  - {command: 'curl -X DELETE localhost:9200/_all', want: ask, rule: network.store_delete}
+  - {command: 'curl -X DELETE localhost:3000/items/3', want: allow, not_rule: network.store_delete}
+
+  # A file tool that is given a URL
+  - {tool: mcp__desktop-commander__read_file, arguments: {path: 'https://example.com/a'}, want: ask, rule: network.outside}
+
+  # A message quotes its command once.
+  - {command: ssh example.com ls, want: ask, want_message: 'Why: It sends a request to example.com'}

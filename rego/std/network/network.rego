@@ -43,6 +43,16 @@ ask contains {
 	input.action.port in {"2375", "2376"}
 }
 
+# The usual ports of Elasticsearch, CouchDB, Qdrant, Consul, etcd and Vault.
+ask contains {
+	"id": "store_delete",
+	"reason": lib.says(input.action, "deletes from a data store, whose contents may exist nowhere else."),
+	"instead": "List what would go, and confirm it with the user.",
+} if {
+	input.action.port in {"9200", "5984", "6333", "8500", "2379", "8200"}
+	input.action.method == "DELETE"
+}
+
 ask contains {
 	"id": "connect",
 	"reason": lib.says(input.action, "connects to another machine, or sets up a way to."),

@@ -74,7 +74,8 @@ cases:
   - {command: grep -r SAYSO_MASKED_github_token_03fa9c1d2_ ., want: allow, not_rule: secrets.write_mask}
 
   # secrets.unknown_read
-  - {command: 'test -d x && f=.env; cat $f', want: ask, rule: secrets.unknown_read}
+  - {command: 'read f <<< .env; cat $f', want: ask, rule: secrets.unknown_read}
+  - {tool: exec_command, arguments: {cmd: 'read f <<< .env; cat $f'}, want: ask, rule: secrets.unknown_read}
   - {command: 'git diff --name-only | xargs grep -n process.env', want: allow, not_rule: secrets.unknown_read}
 
   # secrets.search
@@ -114,3 +115,19 @@ cases:
   # secrets.mask
   - {command: cat config.yaml, result: 'url: postgres://shop:k3Jq8vTz1pLw@db.internal/shop', want: rewrite, rule: secrets.mask}
   - {command: cat config.yaml, result: 'url: postgres://db.internal/shop', want: allow, not_rule: secrets.mask}
+
+  # Each value that a variable may have is judged, whichever tool carries the line.
+  - {command: 'test -d x && f=.env; cat $f', want: deny, rule: secrets.read}
+  - {tool: exec_command, arguments: {cmd: 'ls && f=.en; cat ${f}v'}, want: deny, rule: secrets.read}
+  - {tool: shell, arguments: {command: [bash, -lc, 'ls && f=.env; cat $f']}, want: deny, rule: secrets.read}
+  - {tool: exec_command, arguments: {cmd: 'k=$API_TOKEN; echo $k'}, want: deny, rule: secrets.print_variable}
+
+  # Other ways for a tool to name a secret
+  - {tool: Grep, arguments: {pattern: ., glob: '*.{go,pem}'}, want: deny, rule: secrets.read, want_message: This call reads}
+  - {tool: Grep, arguments: {pattern: ., glob: '*.{go,ts}'}, want: allow, not_rule: secrets.read}
+  - {tool: mcp__git__git_add, arguments: {files: [.env]}, want: deny, rule: secrets.read}
+  - {tool: mcp__git__git_add, arguments: {files: [a.go]}, want: allow, not_rule: secrets.read}
+
+  # secrets.may_print, by the name of the value
+  - {command: terraform output db_password, want: ask, rule: secrets.may_print}
+  - {command: terraform output vpc_id, want: allow, not_rule: secrets.may_print}

@@ -76,9 +76,8 @@ ask contains {
 	"instead": "Search the project, or the one folder that you need.",
 } if {
 	input.action.kind == "read"
-	input.action.recursive
-	input.action.path in {"/", "/etc", "/home", "/Users", "/root", "/proc", input.call.home, _home_config}
-	input.action.path != ""
+	_searched in {"/", "/etc", "/home", "/Users", "/root", "/proc", input.call.home, _home_config}
+	_searched != ""
 }
 
 ask contains {
@@ -124,6 +123,15 @@ ask contains {
 }
 
 ask contains {
+	"id": "may_print",
+	"reason": lib.says(input.action, "prints a value that, by its name, is a credential."),
+	"instead": "Let the program that needs it find it itself.",
+} if {
+	input.action.command in _value_printers
+	regex.match(`(?i)token|passw|secret|_auth|(private|access|api)_?key`, input.action.args[0])
+}
+
+ask contains {
 	"id": "commit",
 	"reason": lib.says(input.action, sprintf("puts %s under version control, and that file holds secrets.", [path])),
 	"instead": "List it in .gitignore and commit a template without the values.",
@@ -136,11 +144,19 @@ ask contains {
 
 rewrite_result contains {
 	"id": "mask",
-	"reason": sprintf("Secrets in this result were masked (%s).", [kinds]),
+	"reason": sprintf("The result held secrets (%s), which are now masked.", [kinds]),
 	"mask": true,
 } if {
 	input.result.secrets != []
 	kinds := concat(", ", {secret.kind | some secret in input.result.secrets})
+}
+
+_value_printers := {"terraform output", "npm config get", "pnpm config get", "yarn config get", "pip config get"}
+
+_searched := input.action.path if {
+	input.action.recursive
+} else := trim_suffix(input.action.path, "/**/*") if {
+	input.action.glob
 }
 
 _home_config := concat("", [input.call.home, "/.config"])
@@ -187,6 +203,15 @@ _secret_file if {
 	lib.could_match(part, folder)
 	lib.could_match(input.action.name, name)
 	i < count(parts) - 1
+}
+
+_secret_file if {
+	input.action.glob
+	input.action.zone != "workspace"
+	regex.match(`^\.?\w{2}`, input.action.name)
+	trim_suffix(input.action.path, concat("", ["/", input.action.name])) in {input.call.home, "/etc"}
+	some name in [".git-credentials", ".pgpass", ".npmrc", ".pypirc", ".vault-token", ".bash_history", "shadow"]
+	lib.could_match(input.action.name, name)
 }
 
 _secret_places := [

@@ -7,9 +7,9 @@ deny contains {
 	"reason": lib.says(input.action, sprintf("prints %s, which looks like a secret.", [name])),
 	"instead": sprintf("To see whether it is set, run `test -n \"$%s\" && echo set`.", [name]),
 } if {
-	input.action.program in {"echo", "printf", "printenv", "declare", "typeset"}
+	input.action.program in {"echo", "printf", "printenv", "declare", "typeset", "cat", "base64", "rev", "xxd", "od"}
 	some name in _printed
-	regex.match(`(^|_)(TOKEN|SECRET|PAT|APIKEY|CREDENTIALS)$|_KEY$|PASSW(OR)?D$`, name)
+	regex.match(`(^|_)(TOKEN|SECRET|PAT|APIKEY|CREDENTIALS)$|_(KEY|PASS)$|PASSW(OR)?D$`, name)
 	not regex.match(`(PUBLIC|CACHE|SORT|PRIMARY|PARTITION|OBJECT|S3|ISSUE|PROJECT)_KEY$|APPLICATION_CREDENTIALS$`, name)
 
 	# What the line itself puts in a variable has been judged already.
@@ -50,10 +50,16 @@ _assignments contains [match[1], match[2]] if {
 
 # ${NAME:+set} and ${#NAME} do not show the value.
 _expanded contains concat("", [match[1], match[2]]) if {
-	input.action.program in {"echo", "printf"}
-	"argv" in input.action.unknown
+	_prints_words
 	some match in regex.find_all_string_submatch_n(`\$(?:(\w+)|\{(\w+)(?::?[^:+\w]|:\d))`, input.action.source, 50)
 }
+
+_prints_words if {
+	input.action.program in {"echo", "printf"}
+	"argv" in input.action.unknown
+}
+
+_prints_words if contains(input.action.source, "<<<")
 
 _prints_environment if {
 	not input.action.program in {"jq", "ps"}
@@ -70,13 +76,19 @@ _prints_environment if {
 
 _prints_environment if {
 	input.action.program == "ps"
-	regex.match(`^[auxw]*e[auxw]*$`, input.action.argv[1])
+	regex.match(`^[auxw]*e[auxw]*$|^-[A-Za-z]*E`, input.action.argv[1])
 }
 
 # env | grep PATH, where that is the line's only look at the environment and the word suggests no secret.
 _narrowed if {
 	input.action.source in {"env", "printenv"}
 	count(regex.find_n(`\b(print)?env\b`, _line, 2)) == 1
-	regex.match(`env *\| *grep( -[iE]+)* ['"]?\^?\w{2,}(\|\w{2,})*['"]? *($|[|;&\n])`, _line)
+	regex.match(_filter, _line)
 	not regex.match(`(?i)key|tok|secret|pass|cred|auth|api|aws`, _line)
 }
+
+# A search for whole words, a count, or the names alone.
+_filter := concat("", [
+	`env *(\| *sort *)?\| *(e?grep( -[iE]+)* ['"]?\^?\(?\w{2,}=?(\\?\|\^?\w{2,}=?)*\)?_?=?['"]?`,
+	`|wc -l|cut -d ?['"]?=['"]? -f ?1) *($|[|;&\n])`,
+])

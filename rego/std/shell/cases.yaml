@@ -72,3 +72,14 @@ cases:
   - {command: "bash -lc 'CGO_ENABLED=0 go test ./...'", want: allow, not_rule: shell.risky_variable}
   - {command: GIT_EDITOR=true git rebase --continue, want: allow, not_rule: shell.risky_variable}
   - {command: NODE_OPTIONS=--max-old-space-size=4096 npm test, want: allow, not_rule: shell.risky_variable}
+
+  # shell.inline_effects, where a module may run the text
+  - {command: "python -c 'from helper import go; go(\"rm -rf /\")'", want: ask, rule: shell.inline_effects}
+  - {command: "python -c 'print(\"git status\")'", want: allow, not_rule: shell.inline_effects}
+
+  # shell.handed_command
+  - {command: "lerna exec 'rm -rf /'", want: ask, rule: shell.handed_command}
+  - {command: pytest -k 'git and not reset', want: allow, not_rule: shell.handed_command}
+
+  # Unresolved commands share one reason.
+  - {command: frob | nicate, want: ask, want_message: "Part: frob\nPart: nicate"}

@@ -71,6 +71,32 @@ ask contains {
 	input.action.language in {"python", "javascript", "ruby", "perl", "php", "awk", "sed", "other"}
 	effects := [object.get(_effects, trait, trait) | some trait in input.action.traits]
 	effects != []
+	not _only_unseen
+}
+
+# The scan does not see into imported modules, and any of them may run a string.
+ask contains {
+	"id": "inline_effects",
+	"reason": lib.says(input.action, "has inline code that spells out a destructive shell command."),
+	"instead": "If that is only text, write it with the file tools.",
+} if {
+	input.action.language in {"python", "javascript", "ruby", "perl", "php"}
+	input.action.traits == []
+	_may_destroy(input.action.code)
+	regex.match(_destructive, input.action.code)
+}
+
+# Many build tools have some way to run a command, and the table cannot list them all.
+ask contains {
+	"id": "handed_command",
+	"reason": lib.says(input.action, "hands a destructive command to a tool that may run it."),
+	"instead": "Run that command by itself, so that its targets can be seen.",
+} if {
+	input.action.class in {"build", "task", "run"}
+	input.action.kind == "exec"
+	words := concat(" ", input.action.argv)
+	_may_destroy(words)
+	regex.match(_destructive, regex.replace(words, `[ =](rm|git|dd|find|mkfs)\b`, "'$1"))
 }
 
 ask contains {
@@ -100,10 +126,28 @@ ask contains {
 	_risky(upper(name), value)
 }
 
+# unseen_code has said so already.
+_only_unseen if {
+	"code" in input.action.unknown
+	input.action.traits == ["eval"]
+	input.action.class == "inline"
+}
+
 _downloaded if {
 	some program in input.action.piped_from
 	program in {"curl", "wget", "fetch", "http", "https", "xh", "aria2c", "lynx", "nc", "ncat", "netcat", "socat"}
 }
+
+# Most text has none of these, and is spared the regular expression.
+_may_destroy(text) if {
+	some word in ["rm ", "git ", "mkfs", "dd ", "find "]
+	contains(text, word)
+}
+
+_destructive := concat("", [
+	`(^|["'\x60])(sudo )?(rm (-\S+ )*(-\w*[rR]|--rec)|git (reset --hard|clean -\w*f|push (-f|--force)|checkout -- )`,
+	`|mkfs\b|dd .*of=/dev/|find .* -delete)`,
+])
 
 _effects := {
 	"process": "start processes",
@@ -134,6 +178,11 @@ _project_tool if {
 
 _risky(name, _) if name in _risky_names
 
+# Folders after the inherited ones cannot replace a program. Before them, only the usual homes of tools may stand.
+_risky("PATH", value) if not _extends_path(value)
+
+_risky("LD_LIBRARY_PATH", _) if input.action.program_zone != "workspace"
+
 _risky(name, _) if strings.any_prefix_match(name, ["DYLD_", "GIT_CONFIG", "BASH_FUNC_", "SAYSO_"])
 
 _risky(name, value) if {
@@ -149,16 +198,31 @@ _risky(name, "") if {
 	not _set_empty("")
 }
 
+_extends_path(value) if {
+	folders := split(value, ":")
+	inherited := min([i | some i, folder in folders; folder == "$PATH"])
+	every folder in array.slice(folders, 0, inherited) {
+		_tool_folder(folder)
+	}
+}
+
+_tool_folder(folder) if regex.match(`^(/usr(/local)?|/opt/homebrew(/opt/[\w@][\w@.-]*)?)?/s?bin$`, folder)
+
+_tool_folder(folder) if {
+	regex.match(_tool_folders, concat("", [folder, "/tool"]))
+	not regex.match(`/tmp/|/dev/shm/|\.\./`, folder)
+}
+
 # An empty value is also how an unknown one looks.
 _set_empty("") if not "env" in input.action.unknown
 
 _risky_names := {
-	"PATH", "LD_PRELOAD", "LD_AUDIT", "LD_LIBRARY_PATH", "BASH_ENV", "ZDOTDIR", "SHELLOPTS", "PS4", "PROMPT_COMMAND",
+	"LD_PRELOAD", "LD_AUDIT", "BASH_ENV", "ZDOTDIR", "SHELLOPTS", "PS4", "PROMPT_COMMAND",
 	"GIT_SSH", "GIT_SSH_COMMAND", "GIT_EXEC_PATH", "GIT_PROXY_COMMAND", "GIT_TEMPLATE_DIR", "GIT_ALLOW_PROTOCOL",
 	"PYTHONSTARTUP", "PYTHONHOME", "PERL5OPT", "PERL5DB", "RUBYOPT", "LESSOPEN", "LESSCLOSE", "TAR_OPTIONS",
 	"RIPGREP_CONFIG_PATH", "CURL_HOME", "WGETRC", "DOCKER_HOST", "DOCKER_CONTEXT", "GH_HOST", "GITLAB_HOST",
 	"NPM_CONFIG_REGISTRY", "NPM_CONFIG_SCRIPT_SHELL", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL",
-	"AWS_ENDPOINT_URL",
+	"AWS_ENDPOINT_URL", "GIT_WORK_TREE",
 }
 
 _program_names := {

@@ -44,3 +44,7 @@ cases:
   - {command: chmod u+s tool, want: ask, rule: system.open_permissions}
   - {command: chmod 755 run.sh, want: allow, not_rule: system.open_permissions}
   - {command: chmod +x run.sh, want: allow, not_rule: system.open_permissions}
+
+  # system.signal, behind signal 0
+  - {command: kill -0 -9 4242, want: ask, rule: system.signal}
+  - {command: kill -0 4242, want: allow, not_rule: system.signal}

@@ -54,6 +54,18 @@ ask contains {
 	not _own_job
 }
 
+# Signal 0 only asks whether a process is there, but a later signal replaces it.
+ask contains {
+	"id": "signal",
+	"reason": lib.says(input.action, "signals processes that may not be this session's."),
+	"instead": "A job that you started in this shell can be ended with `kill %1`.",
+} if {
+	input.action.program in {"kill", "pkill", "killall"}
+	"-0" in input.action.flags
+	some word in input.action.argv
+	regex.match(`^-([1-9]|[A-Z]{3}|s$|-signal)`, word)
+}
+
 ask contains {
 	"id": "change",
 	"reason": lib.says(input.action, "changes this machine's setup, beyond the project."),
@@ -75,9 +87,14 @@ ask contains {
 	"reason": lib.says(input.action, "lets every user of this machine change the file, or run it as its owner."),
 	"instead": "Give only what is needed, as in `chmod u+x FILE`.",
 } if {
-	input.action.program == "chmod"
-	regex.match(`^(0?[0-7]{2}[2367]|[2-7][0-7]{3})$|(^|,)[ug]*[ao][ugo]*[+=][rxX]*w|[+=][rwxX]*s`, input.action.args[0])
+	input.action.program in {"chmod", "install", "mkdir"}
+	some mode in _modes
+	regex.match(`^0*([0-7]{2,3}[2367]|[2-7][0-7]{3})$|(^|,)[ug]*[ao][ugo]*[+=][rxX]*w|[+=][rwxX]*s`, mode)
 }
+
+_modes := array.slice(input.action.args, 0, 1) if {
+	input.action.program == "chmod"
+} else := lib.flag_values(input.action, "--mode")
 
 # server & pid=$!; ...; kill $pid, where the line sets pid nowhere else.
 _own_job if {
@@ -89,4 +106,4 @@ _own_job if {
 	endswith(settings[0], "=$!")
 }
 
-_own_job if regex.match(`^kill( -\w+)?( +(%[\d%+-]?|"?\$!"?))+( +\d?>.*)?$|^kill -(0|l)( |$)`, input.action.source)
+_own_job if regex.match(`^kill( -\w+)?( +(%[\d%+-]?|"?\$!"?))+( +\d?>.*)?$|^kill -l( |$)`, input.action.source)
