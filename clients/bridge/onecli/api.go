@@ -34,11 +34,11 @@ type api struct {
 
 func newAPI(cfg Config) (*api, error) {
 	if cfg.Key == "" || strings.ContainsFunc(cfg.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, errors.New("OneCLI's API key is missing or malformed: set ONECLI_API_KEY, or api_key in the configuration")
+		return nil, errors.New("the OneCLI API key is missing or malformed: set ONECLI_API_KEY, or api_key in the configuration")
 	}
 	u, err := link.ParseURL(cmp.Or(cfg.GatewayURL, cfg.URL))
 	if err != nil {
-		return nil, fmt.Errorf("OneCLI's address: %w", err)
+		return nil, fmt.Errorf("the address of OneCLI: %w", err)
 	}
 	a := &api{base: u.String(), key: cfg.Key, workspace: cfg.Workspace}
 	if cfg.GatewayURL != "" {

@@ -49,6 +49,8 @@ type Config struct {
 	// NanoClaw, if set, is where the bridge serves OneCLI's approval routes, with what the rules leave open.
 	// Run closes it.
 	NanoClaw net.Listener
+	// Started, if set, is called once the settings and the token are known to be valid.
+	Started func()
 	// Logger defaults to slog's.
 	Logger *slog.Logger
 }
@@ -85,6 +87,9 @@ func Run(ctx context.Context, cfg Config) error {
 	group.Go(func() error {
 		if err := b.identify(running); err != nil {
 			return err
+		}
+		if cfg.Started != nil {
+			cfg.Started()
 		}
 		requests, stop := context.WithCancelCause(context.WithoutCancel(running))
 		defer b.work.Wait()

@@ -161,7 +161,7 @@ func (h *handler) judge(ctx context.Context, ro *rollout, req *request) (answer,
 		RequestID: id,
 		Seam:      sayso.Seam{ShowReason: true},
 		Wait:      max(time.Until(req.until), sayso.NoWait),
-		// One call with unknown arguments looks like the next, so a late yes must not wait for it.
+		// The model's next try cannot be known for the same call, so nothing could collect a late yes.
 		Final: req.call.Completeness != saysov1.Completeness_COMPLETENESS_UNSPECIFIED,
 	}
 	var d sayso.Decision

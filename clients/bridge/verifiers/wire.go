@@ -77,6 +77,9 @@ func parse(body []byte) (*request, error) {
 		return nil, errors.New(`message must be a tool message: {"role": "tool", "tool_call_id": ..., "name": ..., "content": ...}`)
 	}
 	req.call = sayso.Call{Harness: "verifiers", ID: req.Message.ToolCallID, Tool: nameless, Completeness: saysov1.Completeness_COMPLETENESS_UNKNOWN}
+	// Until arguments are known, the id stands in for them. Otherwise every call to a tool would be the same call to
+	// the gate: one's yes would serve the next, and a few refusals would count against them all.
+	req.call.Arguments = encode(map[string]string{"verifiers_call_id": req.call.ID})
 	if name := req.Message.Name; name != nil && *name != "" {
 		req.call.Tool = *name
 	}

@@ -41,6 +41,8 @@ type Config struct {
 	Workspace, Home string
 	// AllowOrigins are the other sites whose pages may connect, such as "https://ops.example.com".
 	AllowOrigins []string
+	// Started, if set, is called once the settings are known to be valid.
+	Started func()
 	// Logger defaults to slog's.
 	Logger *slog.Logger
 }
@@ -53,13 +55,17 @@ type proxy struct {
 // Serve relays the clients that connect to l until ctx ends. It then hangs up, withdraws what is pending, and
 // returns nil. It closes l.
 func Serve(ctx context.Context, l net.Listener, cfg Config) error {
+	defer l.Close()
 	gateway, err := link.ParseURL(strings.NewReplacer("ws://", "http://", "wss://", "https://").Replace(cfg.URL))
 	if err != nil {
-		return errors.Join(fmt.Errorf("ZeroClaw's address: %w", err), l.Close())
+		return fmt.Errorf("the address of ZeroClaw: %w", err)
 	}
 	gateway.Path = strings.TrimSuffix(gateway.Path, chatPath)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 	p := &proxy{Config: cfg, gateway: gateway}
+	if cfg.Started != nil {
+		cfg.Started()
+	}
 
 	// ZeroClaw's other routes can start turns and change its settings, which would lead round the gate.
 	plain := &httputil.ReverseProxy{

@@ -54,15 +54,14 @@ ONECLI_GATEWAY_URL, and its own cards ask about whatever the rules leave open.`,
 			if err != nil {
 				return err
 			}
-			cfg.Gate, cfg.Logger = gate, log
-			if s.Listen == "" {
-				fmt.Fprintln(cmd.OutOrStdout(), "sayso is polling OneCLI")
-				return onecli.Run(cmd.Context(), cfg)
+			greeting := "sayso is polling OneCLI"
+			if s.Listen != "" {
+				if cfg.NanoClaw, err = s.listen(); err != nil {
+					return err
+				}
+				greeting += "; give NanoClaw ONECLI_GATEWAY_URL=http://" + cfg.NanoClaw.Addr().String()
 			}
-			if cfg.NanoClaw, err = s.listen(); err != nil {
-				return err
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "sayso is polling OneCLI; give NanoClaw ONECLI_GATEWAY_URL=http://%s\n", cfg.NanoClaw.Addr())
+			cfg.Gate, cfg.Logger, cfg.Started = gate, log, func() { fmt.Fprintln(cmd.OutOrStdout(), greeting) }
 			return onecli.Run(cmd.Context(), cfg)
 		},
 	}

@@ -2,6 +2,7 @@ package bridgecmd
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/spf13/cobra"
 
@@ -33,13 +34,18 @@ approvers. Point chat clients at the bridge; they keep their own ZeroClaw tokens
 				return err
 			}
 			defer gate.Close()
+			for _, folder := range []string{s.Workspace, s.Home} {
+				if folder != "" && !path.IsAbs(folder) {
+					return console.Usagef("%q is a folder on ZeroClaw's machine, so give its absolute path", folder)
+				}
+			}
 			l, err := s.listen()
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "sayso is relaying ZeroClaw on ws://%s/ws/chat\n", l.Addr())
 			return zeroclaw.Serve(cmd.Context(), l, zeroclaw.Config{
 				Gate: gate, URL: s.URL, Workspace: s.Workspace, Home: s.Home, AllowOrigins: s.AllowOrigins, Logger: log,
+				Started: func() { fmt.Fprintf(cmd.OutOrStdout(), "sayso is relaying ZeroClaw on ws://%s/ws/chat\n", l.Addr()) },
 			})
 		},
 	}
