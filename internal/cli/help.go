@@ -10,7 +10,7 @@ import (
 
 // topics sort the commands in the help. One that is not named here is listed after them.
 var topics = []struct{ title, commands string }{
-	{"Get started:", "demo setup doctor run"},
+	{"Get started:", "demo setup doctor run mcp acp"},
 	{"Answer approvals:", "approvals grants open pause login logout"},
 	{"Write rules and see what they did:", "eval policy decisions report"},
 	{"Operate a server:", "serve token store bridge"},

@@ -19,6 +19,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/cli/learncmd"
 	"github.com/sayso-gate/sayso/internal/cli/logincmd"
 	"github.com/sayso-gate/sayso/internal/cli/policycmd"
+	"github.com/sayso-gate/sayso/internal/cli/proxycmd"
 	"github.com/sayso-gate/sayso/internal/cli/servecmd"
 	"github.com/sayso-gate/sayso/internal/cli/setupcmd"
 	"github.com/sayso-gate/sayso/internal/cli/storecmd"
@@ -56,6 +57,7 @@ what they leave open goes to a person. Every answer says why, and what to do nex
 	cmd.AddCommand(storecmd.Command())
 	cmd.AddCommand(logincmd.Login(), logincmd.Logout(), logincmd.Open())
 	cmd.AddCommand(setupcmd.Setup(), setupcmd.Doctor(), setupcmd.Pause(), setupcmd.Run())
+	cmd.AddCommand(proxycmd.MCP(), proxycmd.ACP())
 	cmd.AddCommand(versionCommand())
 	cmd.AddCommand(evalcmd.Command())
 	cmd.AddCommand(policycmd.Command(learncmd.Policy()...), learncmd.Report())

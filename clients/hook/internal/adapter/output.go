@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/sayso-gate/sayso/clients/internal/rawjson"
@@ -20,7 +19,7 @@ type Output struct {
 func ReadOutput(value rawjson.Value, skip func(key string) bool) Output {
 	out := Output{value: value}
 	for leaf := range value.Leaves() {
-		if text := leaf.Value.Bytes(); !isTag(leaf.Key, text) && !isMedia(leaf.Key, text) && (skip == nil || !skip(leaf.Key)) {
+		if text := leaf.Value.Bytes(); rawjson.Readable(leaf.Key, text) && (skip == nil || !skip(leaf.Key)) {
 			out.leaves = append(out.leaves, leaf)
 			out.parts = append(out.parts, sayso.Part{Name: leaf.Key, Text: text})
 		}
@@ -62,27 +61,4 @@ func Replacement(d sayso.Decision) string {
 	}
 	note := "The tool did run. This is its output, as changed by sayso."
 	return strings.TrimRight(d.Result.Text(), "\n") + "\n\n" + strings.TrimSpace(note+"\n"+d.Message)
-}
-
-// isTag reports whether a string names a shape. A harness ignores a replacement in which one has changed.
-func isTag(key string, text []byte) bool {
-	switch key {
-	case "type", "status", "mode", "kind", "operation", "mimeType", "media_type":
-		return len(text) <= 24 && len(bytes.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-+/")) == 0
-	default:
-		return false
-	}
-}
-
-// isMedia reports whether a string is a picture, a sound or a PDF in base64, by how those formats begin.
-func isMedia(key string, text []byte) bool {
-	if key != "data" && key != "base64" && key != "blob" {
-		return false
-	}
-	for _, start := range [...]string{"iVBORw0KGg", "/9j/", "R0lGOD", "UklGR", "JVBERi0", "SUQz", "T2dnUw"} {
-		if bytes.HasPrefix(text, []byte(start)) {
-			return true
-		}
-	}
-	return false
 }
