@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/sayso-gate/sayso/clients/bridge/verifiers"
+	"github.com/sayso-gate/sayso/clients/proxy"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/server/servertest"
@@ -108,7 +109,7 @@ func testEveryMethodWithEveryRole(t *testing.T, srv *servertest.Server) {
 	// An adapter has no credential of its own, so it admits whom the gate does.
 	gate := must(sayso.Dial(sayso.Config{Addr: srv.Addr}))(t)
 	defer gate.Close()
-	for route, handler := range map[string]http.Handler{"/tool": verifiers.Handler(gate)} {
+	for route, handler := range map[string]http.Handler{"/tool": verifiers.Handler(gate), "/mcp": proxy.PromptTool(gate)} {
 		var roles []string
 		for _, role := range slices.Sorted(maps.Keys(secrets)) {
 			req, resp := httptest.NewRequest(http.MethodPost, route, strings.NewReader("{}")), httptest.NewRecorder()

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/sayso-gate/sayso/clients/bridge/verifiers"
+	"github.com/sayso-gate/sayso/clients/proxy"
 	"github.com/sayso-gate/sayso/clients/sayso"
 	"github.com/sayso-gate/sayso/server"
 )
@@ -35,6 +36,7 @@ func newServer(ctx context.Context, cfg server.Config) (*server.Server, io.Close
 	}
 	cfg.Handlers = map[string]http.Handler{
 		"POST /tool": verifiers.Handler(gate),
+		"/mcp":       proxy.PromptTool(gate),
 	}
 	if srv, err = server.New(ctx, cfg); err != nil {
 		return nil, nil, errors.Join(err, gate.Close())

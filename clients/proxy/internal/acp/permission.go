@@ -27,8 +27,7 @@ type question struct {
 	cancel   context.CancelFunc
 
 	fromEditor chan rpc.Message
-	// The proxy's lock guards these. A question stays known while the editor's answer is due, so that a late one is dropped.
-	prompting, answered bool
+	prompting  bool // the editor's answer is due; the proxy's lock guards it
 }
 
 // ask starts on a request for permission. It reads the call at once, before later updates can change it.
@@ -44,8 +43,9 @@ func (p *proxy) ask(ctx context.Context, m rpc.Message) {
 		defer q.cancel()
 		response, allowed := q.answer(ctx)
 		p.mu.Lock()
-		if q.toolCall.refused, q.answered = !allowed, true; !q.prompting {
-			delete(p.questions, rpc.Key(m.ID))
+		delete(p.questions, rpc.Key(m.ID))
+		if q.toolCall.refused = !allowed; q.prompting {
+			p.settled[rpc.Key(m.ID)] = true
 		}
 		p.mu.Unlock()
 		p.Agent.Send(response)
@@ -191,13 +191,15 @@ func (q *question) awaitEditor(ctx context.Context) (rawjson.Value, bool) {
 func (p *proxy) editorAnswered(m rpc.Message) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	q := p.questions[rpc.Key(m.ID)]
+	key := rpc.Key(m.ID)
+	if p.settled[key] {
+		delete(p.settled, key)
+		return true
+	}
+	q := p.questions[key]
 	if q != nil && q.prompting {
 		q.prompting = false
 		q.fromEditor <- m
-		if q.answered {
-			delete(p.questions, rpc.Key(m.ID))
-		}
 	}
 	return q != nil
 }

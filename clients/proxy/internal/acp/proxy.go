@@ -47,13 +47,14 @@ type proxy struct {
 	opening   map[string]rpc.Message // the editor's requests whose answers are read, by id
 	sessions  map[string]*session
 	questions map[string]*question // by id
+	settled   map[string]bool      // the ids of questions that ended while the editor showed them
 }
 
 // Run passes messages until the agent has ended, which it is told to when the editor has.
 func Run(ctx context.Context, cfg Config) {
 	p := &proxy{
 		Config: cfg, editor: rpc.NewWriter(cfg.Out), reports: make(chan func(), 16),
-		opening: map[string]rpc.Message{}, sessions: map[string]*session{}, questions: map[string]*question{},
+		opening: map[string]rpc.Message{}, sessions: map[string]*session{}, questions: map[string]*question{}, settled: map[string]bool{},
 	}
 	reporting, stopReporting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReporting()
@@ -166,7 +167,6 @@ func (p *proxy) withNotes(prompt rpc.Message) rawjson.Value {
 			p.keep(id, notes...) // A slash command is for the agent, and may never reach the model.
 			return prompt.Raw
 		}
-		break
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
