@@ -43,6 +43,9 @@ func translate(s *session, agent string, fields rawjson.Object) sayso.Call {
 		call.Tool, arguments, whole = "read_file", rawjson.Object{"file_path": paths}, true
 	case kind == "delete" && paths != nil:
 		call.Tool, arguments, whole = "delete_file", rawjson.Object{"file_path": paths}, true
+	case kind == "move" && paths != nil: // Which path is the source is not said, so each is taken for both.
+		call.Server, call.Tool, whole = "fs", "move_file", true
+		arguments = rawjson.Object{"source": paths, "destination": paths}
 	case kind == "search" && input["pattern"] != nil:
 		call.Tool = "grep_search"
 	case kind == "fetch" && input["url"] != nil:
@@ -80,7 +83,7 @@ func pathsOf(fields, input rawjson.Object, cwd string) rawjson.Value {
 			add(item.Object()["path"])
 		}
 	}
-	for _, key := range []string{"path", "file_path", "filePath", "filepath", "absolute_path"} {
+	for _, key := range []string{"path", "file_path", "filePath", "filepath", "absolute_path", "source", "destination"} {
 		add(input[key])
 	}
 	slices.Sort(paths)
