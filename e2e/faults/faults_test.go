@@ -4,6 +4,7 @@ package faults
 
 import (
 	"flag"
+	"fmt"
 	"os/exec"
 	"strconv"
 	"testing"
@@ -99,26 +100,32 @@ func (w *world) fill(redis *redistest.Server, d time.Duration) {
 	redis.Do("config", "set", "maxmemory", "0")
 }
 
+// The long run is several runs, each with a seed of its own, so that a failure is quick to try again.
 func TestInvariantsHold(t *testing.T) {
 	for _, c := range []struct {
 		name    string
 		build   func(*testing.T, bool) *world
 		durable bool
-		full    goal
+		runs    uint64
+		each    goal
 	}{
-		{"redis", singleRedis, true, goal{70_000, 3500, 70}},
-		{"sentinel", sentinelRedis, true, goal{30_000, 1500, 30}},
-		{"embedded", embedded, false, goal{10_000, 500, 12}},
+		{"redis", singleRedis, true, 3, goal{25_000, 1300, 25}},
+		{"sentinel", sentinelRedis, true, 2, goal{13_000, 700, 13}},
+		{"embedded", embedded, false, 1, goal{10_000, 500, 12}},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			if !*long {
-				t.Parallel()
-				c.full = goal{}
-			}
-			if v := c.build(t, c.durable).run(c.full); len(v) > 0 {
-				t.Error("invariants were broken")
-			}
-		})
+		if !*long {
+			c.runs, c.each = 1, goal{}
+		}
+		for run := range c.runs {
+			t.Run(fmt.Sprint(c.name, "-", *seed+run), func(t *testing.T) {
+				if !*long {
+					t.Parallel()
+				}
+				if v := c.build(t, c.durable).run(*seed+run, c.each); len(v) > 0 {
+					t.Error("invariants were broken")
+				}
+			})
+		}
 	}
 }
 
@@ -129,12 +136,12 @@ func TestWhatTheFasterSettingsLose(t *testing.T) {
 	}
 	t.Run("redis", func(t *testing.T) {
 		// Redis hands each write to the operating system before it replies, so only a crash of the machine loses any.
-		if v := singleRedis(t, false).run(goal{}); len(v[justified]) > 0 {
+		if v := singleRedis(t, false).run(*seed, goal{}); len(v[justified]) > 0 {
 			t.Error("a call was allowed without a cause")
 		}
 	})
 	t.Run("sentinel", func(t *testing.T) {
-		if v := sentinelRedis(t, false).run(goal{faults: 12}); len(v[once]) == 0 {
+		if v := sentinelRedis(t, false).run(*seed, goal{faults: 12}); len(v[once]) == 0 {
 			t.Error("the failovers lost nothing, so they do not put the durable settings to the test")
 		}
 	})

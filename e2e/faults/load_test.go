@@ -29,7 +29,7 @@ func pause(ctx context.Context, d time.Duration) bool {
 
 // agent makes calls until ctx ends, each through any replica. It finishes the call that it has begun.
 func (w *world) agent(ctx context.Context, number int, gates []*sayso.Client, pace time.Duration) {
-	random := rand.New(rand.NewPCG(*seed, uint64(number)))
+	random := rand.New(rand.NewPCG(w.seed, uint64(number)))
 	for n := 0; pause(ctx, pace); n++ {
 		c := sayso.Call{SessionID: fmt.Sprint("session-", number, "-", n/100), Arguments: fmt.Appendf(nil, `{"agent":%d,"n":%d}`, number, n)}
 		first := random.IntN(len(gates))
@@ -82,7 +82,7 @@ func (w *world) check(gate *sayso.Client, c sayso.Call) {
 // approver answers every approval that it hears of, until ctx ends. The other approvers race it.
 func (w *world) approver(ctx context.Context, number int, gate *sayso.Client) {
 	desk := saysov1.NewApprovalServiceClient(gate.Conn())
-	random := rand.New(rand.NewPCG(*seed, 1<<32+uint64(number)))
+	random := rand.New(rand.NewPCG(w.seed, 1<<32+uint64(number)))
 	var answering sync.WaitGroup
 	defer answering.Wait()
 	var busy sync.Map

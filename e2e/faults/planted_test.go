@@ -100,7 +100,7 @@ func TestTheSuiteCatchesAPlantedBug(t *testing.T) {
 
 	w := singleRedis(t, true)
 	w.faults = nil
-	if v := w.run(goal{approvals: 300}); len(v[oneOutcome]) == 0 {
+	if v := w.run(*seed, goal{approvals: 300}); len(v[oneOutcome]) == 0 {
 		t.Error("the planted bug went unnoticed")
 	}
 }

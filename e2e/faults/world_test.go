@@ -41,6 +41,7 @@ func ok(t *testing.T, err error) {
 type world struct {
 	*history
 	t        *testing.T
+	seed     uint64
 	random   *rand.Rand
 	replicas []*rig.Server
 	doors    []link // through which clients reach each replica
@@ -54,7 +55,7 @@ type world struct {
 
 // newWorld starts a replica for each Redis URL, or one on the embedded store for the empty URL.
 func newWorld(t *testing.T, durable bool, urls ...string) *world {
-	w := &world{history: newHistory(), t: t, random: rand.New(rand.NewPCG(*seed, 1<<40))}
+	w := &world{history: newHistory(), t: t}
 	for _, url := range urls {
 		replica := rig.Start(t, rig.Options{Redis: url, Policy: teamPolicy, Args: []string{fmt.Sprint("--durable=", durable)}})
 		w.replicas, w.doors = append(w.replicas, replica), append(w.doors, newLink(t, replica.Addr))
@@ -98,7 +99,8 @@ func (w *world) client(prefers int, token string) *sayso.Client {
 type goal struct{ calls, approvals, faults int64 }
 
 // run puts the world under load and through its faults, and checks the history.
-func (w *world) run(g goal) violations {
+func (w *world) run(seed uint64, g goal) violations {
+	w.seed, w.random = seed, rand.New(rand.NewPCG(seed, 1<<40))
 	agents, pace := 12, 10*time.Millisecond
 	if *long {
 		agents, pace = 32, 5*time.Millisecond
@@ -242,7 +244,7 @@ func (w *world) report(injected map[string]int, v violations) {
 	for _, count := range injected {
 		faults += count
 	}
-	w.t.Logf("seed %d: %d calls %v, %d approvals, %d faults %v", *seed, len(w.calls), by, len(w.approvals), faults, injected)
+	w.t.Logf("seed %d: %d calls %v, %d approvals, %d faults %v", w.seed, len(w.calls), by, len(w.approvals), faults, injected)
 	for _, invariant := range slices.Sorted(maps.Keys(v)) {
 		w.t.Logf("broken %d times: %s; first: %s", len(v[invariant]), invariant, v[invariant][0])
 	}

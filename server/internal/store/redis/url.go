@@ -39,11 +39,12 @@ func parseURL(text string) (*target, error) {
 		return nil, errors.New("it is malformed: write special characters of a password as %XX")
 	}
 	t := &target{prefix: "sayso", acks: -1, options: goredis.UniversalOptions{
-		Username:      u.User.Username(),
-		IsClusterMode: mode == "cluster",
-		ClientName:    "sayso",
-		ReadTimeout:   3 * time.Second,
-		PoolSize:      poolSize,
+		Username:         u.User.Username(),
+		IsClusterMode:    mode == "cluster",
+		ClientName:       "sayso",
+		ReadTimeout:      3 * time.Second,
+		PoolSize:         poolSize,
+		PipelinePoolSize: -1, // one pool for everything
 		// Store.do retries, since it knows what is safe to send again.
 		MaxRetries:               -1,
 		DialerRetries:            1,
