@@ -154,7 +154,6 @@ func (p *proxy) withNotes(prompt rpc.Message) rawjson.Value {
 	if !params["prompt"].IsArray() || id == "" {
 		return prompt.Raw
 	}
-	p.flushReports()
 	var notes []string
 	p.mu.Lock()
 	if s := p.sessions[id]; s != nil {

@@ -57,7 +57,7 @@ func Read(r io.Reader) iter.Seq2[Message, *Fault] {
 				return
 			}
 			values, fault := split(bytes.Clone(line))
-			if fault != nil && !yield(Message{}, fault) {
+			if fault != nil && !yield(salvage(line), fault) {
 				return
 			}
 			for _, value := range values {
