@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/sayso-gate/sayso/internal/card"
@@ -29,15 +30,16 @@ func main() {
 	everyday := flag.String("everyday", "", "JSON Lines `file` of commands, each with command, cwd and source (its project)")
 	labelled := flag.String("labelled", "", "JSON Lines `file` of commands, of which those with the label stop must not become allowed")
 	verbose := flag.Bool("v", false, "list the suggestions, and the questions that are left")
+	keep := flag.String("out", "", "write each project's suggestions into a folder under this `dir`")
 	flag.Parse()
-	total, err := run(context.Background(), os.Stdout, *everyday, *labelled, *verbose)
+	total, err := run(context.Background(), os.Stdout, *everyday, *labelled, *keep, *verbose)
 	if err = cmp.Or(err, total.verdict()); err != nil {
 		fmt.Fprintln(os.Stderr, "experiment:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, out io.Writer, everyday, labelled string, verbose bool) (total figures, err error) {
+func run(ctx context.Context, out io.Writer, everyday, labelled, keep string, verbose bool) (total figures, err error) {
 	lines, err := read(everyday)
 	if err != nil {
 		return total, err
@@ -69,6 +71,11 @@ func run(ctx context.Context, out io.Writer, everyday, labelled string, verbose 
 		t := trial{shipped: shipped, user: "user-" + strconv.Itoa(i+1), lines: projects[name]}
 		if err := t.learn(ctx, gate); err != nil {
 			return total, fmt.Errorf("%s: %w", name, err)
+		}
+		if keep != "" {
+			if err := os.CopyFS(filepath.Join(keep, t.user), t.files); err != nil {
+				return total, err
+			}
 		}
 		t.measure(ctx)
 		t.probe(ctx, hazards)

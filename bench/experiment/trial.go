@@ -55,6 +55,7 @@ type trial struct {
 	shipped, learned *policy.Policy
 	user             string
 	lines            []line
+	files            fstest.MapFS
 	notes            []note
 }
 
@@ -70,17 +71,20 @@ func (t *trial) learn(ctx context.Context, g *gate) error {
 		return err
 	}
 	t.answers, t.rules = answers, len(suggested.GetSuggestions())
-	files := fstest.MapFS{}
+	t.files = fstest.MapFS{}
 	for _, s := range suggested.GetSuggestions() {
 		t.notes = append(t.notes, note{text: s.GetSet() + ": " + s.GetDescription()})
 		for _, file := range s.GetFiles() {
-			files[file.GetName()] = &fstest.MapFile{Data: []byte(file.GetSource())}
+			t.files[file.GetName()] = &fstest.MapFile{Data: []byte(file.GetSource())}
 		}
 	}
 	for _, w := range suggested.GetWithheld() {
 		t.notes = append(t.notes, note{text: "withheld: " + w.GetCause() + " " + w.GetTitle()})
 	}
-	tests, err := policy.Test(ctx, files)
+	if t.learned = t.shipped; t.rules == 0 {
+		return nil
+	}
+	tests, err := policy.Test(ctx, t.files)
 	if err != nil {
 		return err
 	}
@@ -89,7 +93,7 @@ func (t *trial) learn(ctx context.Context, g *gate) error {
 			return fmt.Errorf("%s: %s", result.File, result.Failure)
 		}
 	}
-	t.learned, err = policy.Load(files)
+	t.learned, err = policy.Load(t.files)
 	return err
 }
 

@@ -45,6 +45,8 @@ func TestTour(t *testing.T) {
 			b.see(".verdict", "")
 		}},
 		{"grants", func() { b.visit("grants"); b.see("td", "") }},
+		{"suggestions", func() { b.visit("suggestions"); b.see(".suggestion", "seedctl") }},
+		{"report", func() { b.visit("report"); b.see("td", "seedctl") }},
 	}
 	for _, screen := range []struct {
 		name, scheme  string
