@@ -8,7 +8,7 @@ import (
 )
 
 // A variable that branches disagree about is unknown, but keeps its choices: the values that it may have.
-// A simple command that uses it is walked once for each.
+// A statement that expands it is walked once for each.
 
 const (
 	maxChoices = 6  // values of one variable; further ones count as one that is unknown
@@ -45,20 +45,38 @@ func (v *variable) either(other *variable) {
 
 func sameWord(x, y word) bool { return x.text == y.text && x.glob == y.glob && x.listed == y.listed }
 
-// undecided returns a variable with choices that the simple command s uses, or nil.
+// undecided returns a variable with choices that s itself expands, or nil.
 func (a *analyzer) undecided(s *syntax.Stmt) *variable {
-	switch s.Cmd.(type) {
-	case nil, *syntax.CallExpr, *syntax.DeclClause:
-	default:
-		return nil
-	}
 	for i := range a.state.vars {
 		v := &a.state.vars[i]
-		if v.choices != nil && max(a.ways, 1)*len(v.choices) <= maxWays && a.spend(len(a.source)) && mentions(a.source, v.name) {
+		if v.choices == nil || max(a.ways, 1)*len(v.choices) > maxWays {
+			continue
+		}
+		if text := a.ownText(s); a.spend(len(text)) && mentions(text, v.name) {
 			return v
 		}
 	}
 	return nil
+}
+
+// ownText returns the source of s without the statements in its body, which are walked by themselves.
+func (a *analyzer) ownText(s *syntax.Stmt) string {
+	var text strings.Builder
+	add := func(n syntax.Node) {
+		if start, end := int(n.Pos().Offset()), int(n.End().Offset()); start < end && end <= len(a.text) {
+			text.WriteString(a.text[start:end] + " ")
+		}
+	}
+	switch c := s.Cmd.(type) {
+	case nil, *syntax.CallExpr, *syntax.DeclClause:
+		return a.source
+	case *syntax.ForClause:
+		add(c.Loop)
+	}
+	for _, r := range s.Redirs {
+		add(r.Word)
+	}
+	return text.String()
 }
 
 // mentions reports whether text has $name or ${name.

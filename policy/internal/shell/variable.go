@@ -276,6 +276,9 @@ func (a *analyzer) declared(c *invocation) {
 			continue
 		case !assigned && (c.exec.Program == "export" || c.exec.Program == "readonly"):
 			v.value = a.variable(name)
+			if old := a.state.lookup(name); old != nil && !old.special {
+				v.choices = old.choices
+			}
 		case !assigned || (special && c.exec.Program != "readonly" && !c.has("-r")):
 			v.value = unknownWord
 		default:
