@@ -69,7 +69,8 @@ def guard(
         return functools.partial(guard, name=name, client=client, wait=wait, ignore=ignore)
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError("sayso.guard needs a whole result to check, and a generator has none: return a list")
-    signature, tool, hidden = inspect.signature(function), name or function.__name__, {"self", "cls", *ignore}
+    signature, tool = inspect.signature(function), name or function.__name__
+    hidden = {*ignore, *({"self", "cls"} & signature.parameters.keys())}
 
     @functools.wraps(function)
     def guarded(*args: Any, **kwargs: Any) -> Any:
