@@ -72,7 +72,7 @@ func TestSuggest(t *testing.T) {
 			"touch /srv/site/js/c", "python3 /srv/jobs/d.py --fast", "curl https://docs.example.com/d", "trim git diff lib/d.go",
 			`tracker/comment {"project":"shop","id":9007199254740993,"text":"d"}`, "seedctl load", "promptctl sync", "npm install lodash", "mytool say 'x`\"'",
 		},
-		policy.Deny: {"npm install left-pad", "npm install -D left-pad", "git push --force origin main"},
+		policy.Deny: {"npm install left-pad", "npm i -D left-pad", "git push --force origin main"},
 		policy.Ask: {
 			"pip install git+https://example.com/x", "pip install -i https://example.com x", "pip install ../x", "pip install $X", "pip uninstall flask",
 			"PIP_CONFIG_FILE=x pip install flask", "git push origin main", "git push origin fix/a:main", "git push origin v1.2.0", "git push fork fix/a",

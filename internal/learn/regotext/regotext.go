@@ -40,7 +40,7 @@ var (
 // File returns the source of a package under sayso. The comment is the caller's own words, never a call's.
 func File(pkg, comment string, rules []Rule) (string, error) {
 	var body strings.Builder
-	for _, rule := range rules {
+	for _, rule := range slices.SortedStableFunc(slices.Values(rules), func(a, b Rule) int { return strings.Compare(a.Set, b.Set) }) {
 		text := rule.String()
 		if body.WriteString("\n"); strings.Count(text, "\n") >= maxRuleLines-4 { // Formatting may add a few.
 			body.WriteString("# regal ignore:rule-length\n")
@@ -66,7 +66,16 @@ func (r Rule) String() string {
 	if r.Set != "allow" {
 		entry = "\n" + entry + ",\n\"reason\": " + String(r.Reason) + ",\n"
 	}
-	return fmt.Sprintf("%s contains {%s} if {\n%s\n}\n", r.Set, entry, strings.Join(r.Body, "\n"))
+	// Loops go last, so that they run only when all else holds.
+	var plain, loops []string
+	for _, test := range r.Body {
+		if strings.HasPrefix(test, "every ") {
+			loops = append(loops, test)
+		} else {
+			plain = append(plain, test)
+		}
+	}
+	return fmt.Sprintf("%s contains {%s} if {\n%s\n}\n", r.Set, entry, strings.Join(append(plain, loops...), "\n"))
 }
 
 // Name makes an id of some words that taken does not hold yet, and adds it there.
@@ -113,10 +122,7 @@ func pieces(text string, literal func(string) string) string {
 }
 
 // List returns an array of texts.
-func List(texts []string) string { return wrap("[", mapped(texts, String), "]") }
-
-// Set returns a set of texts.
-func Set(texts []string) string { return wrap("{", sorted(mapped(texts, String)), "}") }
+func List(texts []string) string { return wrap("[", mapped(texts, String), "]", width) }
 
 func mapped[T any](values []T, literal func(T) string) []string {
 	out := make([]string, len(values))
@@ -128,8 +134,9 @@ func mapped[T any](values []T, literal func(T) string) []string {
 
 func sorted(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
-func wrap(open string, items []string, end string) string {
-	if line := strings.Join(items, ", "); len(line) <= width {
+// wrap joins items on one line if they fit, and otherwise on lines of their own.
+func wrap(open string, items []string, end string, fit int) string {
+	if line := strings.Join(items, ", "); len(line) <= fit {
 		return open + line + end
 	}
 	var out strings.Builder
@@ -155,7 +162,7 @@ func Among(expr string, values []string) string {
 	if values = sorted(values); len(values) == 1 {
 		return expr + " == " + values[0]
 	}
-	return expr + " in " + wrap("{", values, "}")
+	return expr + " in " + wrap("{", values, "}", width)
 }
 
 // Only tests that a collection holds nothing but some texts. name is what to call an element.
@@ -194,5 +201,6 @@ func Within(expr string, folders ...string) string {
 	if folders = sorted(folders); len(folders) == 1 {
 		return fmt.Sprintf("lib.within(%s, %s)", expr, String(folders[0]))
 	}
-	return fmt.Sprintf("some folder in %s\nlib.within(%s, folder)", Set(folders), expr)
+	prefixes := mapped(folders, func(folder string) string { return strings.TrimRight(folder, "/") + "/" })
+	return fmt.Sprintf(`strings.any_prefix_match(concat("", [%s, "/"]), %s)`, expr, wrap("[", mapped(prefixes, String), "]", width/2))
 }

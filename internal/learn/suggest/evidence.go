@@ -79,6 +79,9 @@ func (m *miner) try(ctx context.Context, source history.Source) error {
 		}
 		return t
 	}, func(e history.Entry, t trial) {
+		if e.GetDecidedBy() == saysov1.DecidedBy_DECIDED_BY_WAITING {
+			return
+		}
 		if history.Exact(e.Decision) {
 			exact++
 		} else {

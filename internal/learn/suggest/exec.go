@@ -123,7 +123,7 @@ func (sh *shape) listed(seen []*sample) (cause string) {
 			return causeVaried
 		}
 		sh.push(seen)
-	case first.Class == "api":
+	case first.Class == "api" && !slices.ContainsFunc(first.method(), func(method string) bool { return strings.EqualFold(method, "DELETE") }):
 		sh.name += " " + lastWord(first.Args)
 		sh.description += " " + shown(digits.ReplaceAllString(strings.Join(first.Args, " "), "/N"))
 		sh.test(regotext.Match("^"+endpoint(first.Args)+"$", `concat(" ", input.action.args)`))
@@ -205,7 +205,9 @@ func (sh *shape) surroundings(seen []*sample) {
 // rejectedExec returns the commands that rejections of these stand for. More flags do not get a command past it.
 func rejectedExec(seen []*sample) shape {
 	first, sh := seen[0], begin(seen)
-	if words := first.subcommands(); len(words) > 0 {
+	if first.Command != "" && !strings.Contains(first.Command, "*") {
+		sh.test(regotext.OneOf("input.action.command", first.Command))
+	} else if words := first.subcommands(); len(words) > 0 {
 		sh.test(regotext.Starts("input.action.operands", words))
 	}
 	lists := collect(seen, func(s *sample) []string { return s.Args })
@@ -231,6 +233,7 @@ func rejectedExec(seen []*sample) shape {
 		sh.description += " with any operands"
 	}
 	sh.description = strings.TrimSpace(sh.description)
+	sh.name = sh.description
 	if first.Class != "" {
 		sh.test(regotext.OneOf("input.action.class", distinct(seen, func(s *sample) string { return s.Class })...))
 	}

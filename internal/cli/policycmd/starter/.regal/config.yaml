@@ -5,3 +5,11 @@ rules:
       level: ignore
     no-defined-entrypoint:
       level: ignore
+  imports:
+    # sayso supplies its library when it loads the policy.
+    unresolved-import:
+      except-imports:
+        - data.sayso.std.lib
+    unresolved-reference:
+      except-paths:
+        - data.sayso.std.lib.*
