@@ -150,6 +150,13 @@ func testMCPResults(w *world) {
 			w.Errorf("not JSON: %.500s", got)
 		}
 	}
+
+	// The gate is lost between a call and its result.
+	client.Send(toolCall(1, "allowed"))
+	server.Next()
+	w.gate.Close()
+	server.Send(response(1, textResult("PUBLIC")))
+	client.Next(failed, "the tool did run", "!PUBLIC")
 }
 
 func testMCPDropsStrayResults(w *world) {

@@ -10,9 +10,9 @@ import (
 	"github.com/sayso-gate/sayso/internal/rpctest"
 )
 
-// post returns the status and the body of the prompt tool's answer. header holds names and values in turn.
-func (w *world) post(ctx context.Context, body string, header ...string) (int, string) {
-	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/mcp", io.MultiReader(strings.NewReader(body)))
+// request returns a request of unknown length. header holds names and values in turn.
+func (w *world) request(ctx context.Context, url, body string, header ...string) *http.Request {
+	request := must(http.NewRequestWithContext(ctx, http.MethodPost, url, io.MultiReader(strings.NewReader(body))))(w)
 	header = append([]string{
 		"Authorization", "Bearer " + w.config.Token, "Sayso-Session", w.session,
 		"Content-Type", "application/json", "Accept", "application/json, text/event-stream",
@@ -20,8 +20,13 @@ func (w *world) post(ctx context.Context, body string, header ...string) (int, s
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
+	return request
+}
+
+// post returns the status and the body of the prompt tool's answer.
+func (w *world) post(ctx context.Context, body string, header ...string) (int, string) {
 	recorder := httptest.NewRecorder()
-	PromptTool(w.gate).ServeHTTP(recorder, request)
+	PromptTool(w.gate).ServeHTTP(recorder, w.request(ctx, "/mcp", body, header...))
 	return recorder.Code, recorder.Body.String()
 }
 
@@ -55,6 +60,22 @@ func testPromptToolAnswers(w *world) {
 	leave()
 	rpctest.Want(w, <-answered, "!"+allow)
 	w.inbox(0)
+}
+
+// testPromptToolProgress writes a file, which needs a person because no workspace is named.
+func testPromptToolProgress(w *world) {
+	server := httptest.NewServer(PromptTool(w.gate))
+	defer server.Close()
+	body := toolCall(1, "ask", `"_meta":{"progressToken":7}`, `"arguments":{"tool_name":"Write","input":{"file_path":"/srv/a.txt","content":"x"}}`)
+	answer, err := server.Client().Do(w.request(w.Context(), server.URL, body))
+	if err != nil {
+		w.Fatal(err)
+	}
+	defer answer.Body.Close()
+	events := rpctest.New(w, answer.Body, nil)
+	events.Until("notifications/progress", `"progressToken":7`, "Waiting for a person")
+	w.approve()
+	events.Until(`"id":1`, "allow")
 }
 
 func testPromptToolRefusals(w *world) {

@@ -56,6 +56,7 @@ func TestProxies(t *testing.T) {
 		"acp-prompt":      testACPPrompt,
 		"acp-cancel":      testACPCancel,
 		"tool-answers":    testPromptToolAnswers,
+		"tool-progress":   testPromptToolProgress,
 		"tool-refusals":   testPromptToolRefusals,
 	} {
 		t.Run(name, func(t *testing.T) {

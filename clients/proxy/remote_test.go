@@ -95,7 +95,7 @@ func testRemoteHeaders(w *world) {
 	client.Send(toolCall(2, "allowed", meta, `"arguments":{"region":"a\r\nB: c"}`))
 	client.Next("region==?base64?")
 
-	_, err := MCP(w.Context(), MCPConfig{Config: Config{Gate: w.config, Log: io.Discard}, URL: "http://127.0.0.1:1", Header: http.Header{"Mcp-Name": {"x"}}})
+	_, err := MCP(w.Context(), MCPConfig{Config: Config{Gate: w.config, Log: io.Discard}, URL: "http://" + w.config.Addr, Header: http.Header{"Mcp-Name": {"x"}}})
 	rpctest.Want(w, fmt.Sprint(err), "Mcp-Name cannot be set")
 }
 

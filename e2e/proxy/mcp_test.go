@@ -76,9 +76,8 @@ func TestFilesystemServer(t *testing.T) {
 }
 
 func TestProgramBehindAProxy(t *testing.T) {
-	const token = "sayso_aaaaaaaaaaaa_aaaaaaaaaaaaaaaaaaaaaaaaaa"
-	// No call is made, so no server is needed at the address.
-	bare := rig.NewShell(t).With("SAYSO_ADDR=127.0.0.1:1")
+	server := rig.Start(t, rig.Options{})
+	token, bare := server.Token("agent", "agent-1"), rig.NewShell(t).With("SAYSO_ADDR="+server.Addr)
 	shell := bare.With("SAYSO_TOKEN="+token, "SAYSO_ADMIN_TOKEN=admin-secret", "COPY=Bearer "+token, "ITS_OWN=kept")
 	for _, command := range []string{"mcp", "acp"} {
 		r := shell.Run("", "sayso", command, "--", "sh", "-c", "env >&2; echo banner; exit 7")
@@ -96,6 +95,6 @@ func TestProgramBehindAProxy(t *testing.T) {
 			}
 		}
 	}
-	r := shell.Run("", "sayso", "mcp", "--url", "http://127.0.0.1:1/mcp", "--header", "Authorization: ${SAYSO_TOKEN}")
+	r := shell.Run("", "sayso", "mcp", "--url", server.URL+"/mcp", "--header", "Authorization: ${SAYSO_TOKEN}")
 	rpctest.Want(t, r.Stderr, "must not send SAYSO_TOKEN")
 }
