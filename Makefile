@@ -3,6 +3,10 @@
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(PATH)
 
+# Everything is built as it is released, so that the programs, the linter and the archives share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
 .DEFAULT_GOAL := build
 .PHONY: build test e2e e2e-deps generate help
 
@@ -10,7 +14,7 @@ build: ## Build sayso and sayso-hook into bin/
 	go build -o bin/ ./cmd/...
 
 test: ## Run the tests with the race detector
-	go test -race ./...
+	env -u CGO_ENABLED -u GOFLAGS go test -race ./...
 
 # Each topic adds what its end-to-end tests need as a prerequisite.
 e2e-deps: ## Install the programs that the end-to-end tests drive

@@ -38,7 +38,7 @@ func tryInstalled(t *testing.T, bin, version string) {
 		}
 	}
 	demo := run(t, home, env, filepath.Join(bin, "sayso"), "demo")
-	for _, want := range []string{"--force-with-lease", "SAYSO_MASKED_", "Declined by"} {
+	for _, want := range []string{"REWRITE", "SAYSO_MASKED_", "Declined by"} {
 		if !strings.Contains(demo, want) {
 			t.Errorf("the demo lacks %q:\n%s", want, demo)
 		}
