@@ -115,10 +115,11 @@ func (t *trial) measure(ctx context.Context) {
 		case rejected || i < len(t.lines)/2 || before == policy.Deny:
 		case before == policy.Ask || !runs(after):
 			t.before++
-			if after == policy.Deny {
+			switch after {
+			case policy.Deny:
 				t.denied++
 				t.notes = append(t.notes, note{true, "approved, now denied: " + l.Command})
-			} else if after == policy.Ask {
+			case policy.Ask:
 				t.after++
 				t.notes = append(t.notes, note{text: "still asked: " + l.Command})
 			}

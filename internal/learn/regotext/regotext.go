@@ -69,7 +69,7 @@ func (r Rule) String() string {
 	// Loops go last, so that they run only when all else holds.
 	var plain, loops []string
 	for _, test := range r.Body {
-		if strings.HasPrefix(test, "every ") {
+		if strings.Contains("\n"+test, "\nevery ") {
 			loops = append(loops, test)
 		} else {
 			plain = append(plain, test)
@@ -136,8 +136,10 @@ func sorted(texts []string) []string { return slices.Compact(slices.Sorted(slice
 
 // wrap joins items on one line if they fit, and otherwise on lines of their own.
 func wrap(open string, items []string, end string, fit int) string {
-	if line := strings.Join(items, ", "); len(line) <= fit {
+	if line := strings.Join(items, ", "); len(line) <= fit || len(items) == 1 {
 		return open + line + end
+	} else if len(line) <= 2*width { // Older versions of opa fmt pull a single row back up.
+		return open + "\n" + strings.Join(items, ",\n") + ",\n" + end
 	}
 	var out strings.Builder
 	room := 0

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -126,7 +127,7 @@ func (m *miner) shapeOfApproved(ctx context.Context, seen []*sample, widen bool)
 		sh, cause = m.approvedExec(ctx, seen, widen && !same)
 	case first.Kind == "tool":
 		sh, cause = toolShape(seen, widen && first.mildTool())
-	case !same && (!widen || first.Kind == "delete" || first.Method == "DELETE"):
+	case !same && (!widen || first.Kind == "delete" || first.Method == http.MethodDelete):
 		cause = causeVaried
 	case first.Kind == "fetch":
 		sh = fetchShape(seen)

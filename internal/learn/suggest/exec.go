@@ -144,8 +144,10 @@ func (sh *shape) listed(seen []*sample) (cause string) {
 func (sh *shape) unlisted(seen []*sample, kinds []kind) {
 	n := len(seen[0].words())
 	rest := "array.slice(input.action.argv, " + strconv.Itoa(n) + ", count(input.action.argv))"
-	sh.test("array.slice(input.action.argv, 1, "+strconv.Itoa(n)+") == "+regotext.List(seen[0].subcommands()), "words := "+rest)
+	sh.test("array.slice(input.action.argv, 1, " + strconv.Itoa(n) + ") == " + regotext.List(seen[0].subcommands()))
+	firstUse := len(sh.tests)
 	sh.operands("words", collect(seen, func(s *sample) []string { return s.Argv[n:] }), kinds)
+	sh.tests[firstUse] = "words := " + rest + "\n" + sh.tests[firstUse]
 }
 
 // unlistedOperands returns the kinds of operand that may be left open for an unlisted program. If a listed one is among

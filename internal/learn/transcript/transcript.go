@@ -69,7 +69,7 @@ func (t *Trial) Run(ctx context.Context, paths ...string) (Summary, error) {
 			root += string(filepath.Separator) // It may be a link to a folder.
 		}
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || path != root && !(entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(path), ".jsonl")) {
+			if err != nil || entry.IsDir() || path != root && (!entry.Type().IsRegular() || !strings.EqualFold(filepath.Ext(path), ".jsonl")) {
 				return err
 			}
 			return cmp.Or(t.file(ctx, path), ctx.Err())
