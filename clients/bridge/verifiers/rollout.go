@@ -122,7 +122,9 @@ func (ro *rollout) open(ctx context.Context, gate *sayso.Client, strict bool) er
 func (ro *rollout) close(ctx context.Context, gate *sayso.Client) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	_, _ = gate.CloseSession(ctx, ro.session) // If that fails, this process still refuses the rollout.
+	if ro.open(ctx, gate, false) == nil { // The very first request may be the one that failed.
+		_, _ = gate.CloseSession(ctx, ro.session) // If that fails, this process still refuses the rollout.
+	}
 	ro.recent = nil
 }
 

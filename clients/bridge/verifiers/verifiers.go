@@ -55,13 +55,14 @@ func fatal(code int, format string, args ...any) *failure {
 
 // gateFailure words an error from the gate. The hooks retry 429 and 503, so those leave the rollout running.
 func gateFailure(err error) *failure {
+	if code := status.Code(err); code == codes.Unavailable || code == codes.Canceled {
+		return &failure{code: http.StatusServiceUnavailable, text: "the gate is stopping or busy, or has lost its store: send the request again"}
+	}
 	code, passing := map[codes.Code]int{
 		codes.Unauthenticated:    http.StatusUnauthorized,
 		codes.PermissionDenied:   http.StatusForbidden,
 		codes.FailedPrecondition: http.StatusConflict,
 		codes.ResourceExhausted:  http.StatusTooManyRequests,
-		codes.Unavailable:        http.StatusServiceUnavailable,
-		codes.Canceled:           http.StatusServiceUnavailable,
 	}[status.Code(err)]
 	return &failure{code: cmp.Or(code, http.StatusBadRequest), text: err.Error(), ends: !passing}
 }

@@ -69,7 +69,7 @@ func Serve(ctx context.Context, l net.Listener, handler http.Handler, log *slog.
 // Spare returns how much of a platform's time limit may go on deciding, so that the answer still arrives within it.
 func Spare(limit time.Duration) time.Duration { return limit - min(limit/10, 3*time.Second) }
 
-// ErrResumes, as the cause of a cancellation, leaves an approval pending for the bridge's next start.
+// ErrResumes is the cause of a cancellation that leaves an approval pending, for the next start of the bridge.
 var ErrResumes = errors.New("the bridge is stopping")
 
 // Check asks the gate about a call that a platform holds until ctx's deadline. It keeps asking a gate that is away
