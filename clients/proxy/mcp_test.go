@@ -109,10 +109,11 @@ func testMCPRefusesWhatReadsTwoWays(w *world) {
 func testMCPLimits(w *world) {
 	client, server := w.mcp(0)
 	for line, want := range map[string]string{
-		toolCall(1, "allowed", `"arguments":{"a":"`+strings.Repeat("x", rpc.MaxMessage)+`"}`): "longer than 32 MiB",
-		toolCall(1, "allowed", `"arguments":{"a":`+nested(100_000)+`}`):                       `depth)"},"id":1,`,
-		toolCall(1, "allowed", `"arguments":{"a":`+nested(5000)+`}`):                          failed,
-		"[" + strings.Repeat("0,", 5000) + "0]":                                               "1 to 1000",
+		toolCall(1, "allowed", `"arguments":{"a":"`+strings.Repeat("x", rpc.MaxMessage)+`"}`):    "longer than 32 MiB",
+		toolCall(1, "allowed", `"arguments":{"a":`+nested(100_000)+`}`):                          `depth)"},"id":1,`,
+		toolCall(1, "allowed", `"arguments":{"a":`+nested(5000)+`}`):                             failed,
+		toolCall(1, "allowed", `"arguments":{"paths":[`+strings.Repeat(`"p",`, 300_000)+`"p"]}`): "more than 200000 strings",
+		"[" + strings.Repeat("0,", 5000) + "0]":                                                  "1 to 1000",
 	} {
 		client.Send(line)
 		client.Next(want)

@@ -57,6 +57,9 @@ func (q *question) read() (err error) {
 		return err
 	}
 	update, err := rpc.Members(q.params["toolCall"], "toolCallId", "kind", "title", "rawInput", "locations", "content")
+	if err == nil {
+		_, err = rpc.CheckKeys(q.params["toolCall"])
+	}
 	if err != nil {
 		return fmt.Errorf("its toolCall cannot be read: %w", err)
 	}

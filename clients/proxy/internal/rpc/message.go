@@ -25,7 +25,7 @@ const (
 
 const (
 	maxMembers = 1000    // of an object that the protocol defines
-	maxKeys    = 200_000 // in a call's arguments; the gate takes no more
+	maxKeys    = 200_000 // and as many strings, in a call's arguments; the gate takes no more
 )
 
 // A Message is a request, a notification or a response.
@@ -112,9 +112,15 @@ func Members(value rawjson.Value, known ...string) (members rawjson.Object, err 
 	return members, err
 }
 
-// CheckKeys refuses arguments in which an object has a key twice, or two arguments differ only in letter case.
+// CheckKeys refuses oversized arguments, and those in which an object has a key twice, or two arguments differ only in letter case.
 // Further down such keys have honest uses, as http_proxy and HTTP_PROXY do, so it only reports them as doubtful.
 func CheckKeys(arguments rawjson.Value) (doubtful bool, err error) {
+	texts := 0
+	for range arguments.Leaves() { // Each may be a path, which is looked up on disk before the gate can refuse it.
+		if texts++; texts > maxKeys {
+			return false, fmt.Errorf("it has more than %d strings", maxKeys)
+		}
+	}
 	exact, folded := map[rawjson.Key]bool{}, map[rawjson.Key]bool{}
 	for key := range arguments.Keys() {
 		similar := rawjson.Key{Name: fold(key.Name), Object: key.Object}
