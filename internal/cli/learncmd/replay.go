@@ -54,7 +54,7 @@ were, and show what would have gone otherwise. Nothing is recorded and nobody is
 		}
 		if os.Getenv("GOGC") == "" {
 			// Little stays alive, so at the default the collector would run all the time.
-			defer debug.SetGCPercent(debug.SetGCPercent(300))
+			defer debug.SetGCPercent(debug.SetGCPercent(400))
 		}
 		var outcome *replay.Outcome
 		err = record.read(cmd, filter, func(source history.Source) (err error) {

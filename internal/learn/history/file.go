@@ -79,7 +79,7 @@ func (r run) decode(path string, filter *saysov1.DecisionFilter) ([]Entry, error
 		var line []byte
 		line, rest, _ = bytes.Cut(rest, []byte("\n"))
 		d := new(saysov1.Decision)
-		err := protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(line, d)
+		err := protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(dropEmpty(line), d)
 		if err == nil && (d.GetId() == "" || d.GetVerdict() == saysov1.Verdict_VERDICT_UNSPECIFIED) {
 			err = errors.New("it has no id or no verdict")
 		}
@@ -91,6 +91,35 @@ func (r run) decode(path string, filter *saysov1.DecisionFilter) ([]Entry, error
 		}
 	}
 	return entries, nil
+}
+
+var emptyMembers = [][]byte{[]byte(`:"",`), []byte(`:[],`), []byte(`:false,`), []byte(`:0,`)}
+
+// dropEmpty removes from a line of JSON, in place, the members that hold a field's default. An export spells them
+// all out, and decoding costs by the member.
+func dropEmpty(line []byte) []byte {
+	out := line[:0]
+	for rest := line; ; {
+		open := bytes.IndexByte(rest, '"')
+		end := open + 1
+		for end < len(rest) && rest[end] != '"' {
+			if rest[end] == '\\' {
+				end++
+			}
+			end++
+		}
+		if open < 0 || end >= len(rest) {
+			return append(out, rest...)
+		}
+		kept, after := rest[:end+1], rest[end+1:]
+		for _, empty := range emptyMembers {
+			if bytes.HasPrefix(after, empty) {
+				kept, after = rest[:open], after[len(empty):]
+				break
+			}
+		}
+		out, rest = append(out, kept...), after
+	}
 }
 
 // matches picks decisions as the server does.

@@ -46,6 +46,19 @@ func TestManyWorkersKeepTheOrderAndStopWhenTold(t *testing.T) {
 	}
 }
 
+func TestTextThatLooksLikeAnEmptyMemberSurvives(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "decisions.jsonl")
+	line := `{"message":"","id":"1","stop":false,"title":"\"a\":0,\"b\":\"\",\\","answers":[],"verdict":"VERDICT_ALLOW","told":false}`
+	if err := os.WriteFile(path, []byte(line), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var title string
+	err := history.FromFile(path, nil).Each(t.Context(), func(e history.Entry) { title = e.GetTitle() })
+	if want := `"a":0,"b":"",\`; err != nil || title != want {
+		t.Errorf("the title is %s (%v), want %s", title, err, want)
+	}
+}
+
 // shortPages reads a real server two decisions at a time.
 type shortPages struct{ client saysov1.DecisionServiceClient }
 
