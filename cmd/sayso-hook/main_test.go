@@ -12,7 +12,7 @@ func TestDependenciesStayFew(t *testing.T) {
 	const module = "github.com/sayso-gate/sayso/"
 	allowed := []string{
 		module + "cmd/sayso-hook", module + "clients/hook", module + "clients/internal", module + "clients/sayso", module + "gen",
-		module + "internal/home", module + "internal/version",
+		module + "internal/atomicfile", module + "internal/home", module + "internal/version",
 		// gRPC, and what it imports.
 		"google.golang.org/grpc", "google.golang.org/protobuf", "google.golang.org/genproto/googleapis/rpc",
 		"golang.org/x/net", "golang.org/x/sys", "golang.org/x/text",

@@ -8,11 +8,11 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sayso-gate/sayso/internal/atomicfile"
 	"github.com/sayso-gate/sayso/internal/cli/console"
 	"github.com/sayso-gate/sayso/internal/home"
 	"github.com/sayso-gate/sayso/server"
@@ -103,20 +103,12 @@ func (o *options) export(cmd *cobra.Command, args []string) error {
 	return o.report(report, "Exported", counts)
 }
 
-// replace writes a private file beside name, and renames it once it is complete and on disk.
+// replace writes a private file in one step. It refuses a device or a pipe, which would be replaced too.
 func replace(name string, write func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file: name one, or leave it out to write to standard output", name)
 	}
-	file, err := os.CreateTemp(filepath.Dir(name), ".sayso-export-")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), name)
+	return atomicfile.Stream(name, 0o600, write)
 }
 
 func (o *options) restore(cmd *cobra.Command, args []string) error {
