@@ -14,7 +14,8 @@ import (
 	"github.com/sayso-gate/sayso/internal/home"
 )
 
-const starterRules = `# Your own rules. They are added to the shipped ones, and a running server picks up each change.
+const starterRules = `# Your own rules. The server adds them to the shipped ones, and picks up each change.
+# Start it with: sayso serve --policy THIS_FOLDER
 # Try one with: sayso eval --policy THIS_FOLDER 'terraform apply'
 package sayso.mine
 

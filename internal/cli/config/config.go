@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sayso-gate/sayso/internal/card"
+	"github.com/sayso-gate/sayso/internal/yamlerr"
 )
 
 const (
@@ -96,7 +97,7 @@ func parseFile(path string) (*yaml.Node, error) {
 	if err := documents.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w%s", path, err, yamlerr.Hint(err.Error()))
 	}
 	if err := documents.Decode(&more); !errors.Is(err, io.EOF) && (err != nil || more.Content[0].ShortTag() != "!!null") {
 		return nil, fmt.Errorf("%s holds more than one YAML document: remove the --- between them", path)

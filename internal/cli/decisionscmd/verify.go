@@ -22,7 +22,7 @@ func verifyCommand(server *console.Connection) *cobra.Command {
 
 Whoever can write to the store can also seal it anew. To catch that, keep the head that this
 prints somewhere else, and pass it as --anchor next time.`,
-		Example: "  sayso decisions verify\n  sayso decisions verify --anchor HEAD",
+		Example: "  sayso decisions verify\n  sayso decisions verify --anchor EARLIER_HEAD",
 		Args:    cobra.NoArgs,
 	}
 	request := &saysov1.VerifyRequest{}

@@ -59,6 +59,12 @@ do not change the exit code.`,
 			return o.run(cmd.Context(), console.StreamsOf(cmd), args)
 		},
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if cmd.Flags().NArg() > 0 { // as in: sayso eval rm -rf build
+			return console.Usagef("%w; if that is part of the COMMAND, put the whole of it in quotes", err)
+		}
+		return console.Usagef("%w", err)
+	})
 	flags := cmd.Flags()
 	flags.StringVar(&o.policy, "policy", "", "a policy `DIR` or OPA bundle, added to the shipped packs")
 	flags.BoolVar(&o.jsonl, "jsonl", false, "judge the calls on standard input, one JSON object a line")

@@ -68,6 +68,17 @@ func TestExitCodeAndOutput(t *testing.T) {
 	}
 }
 
+func TestFlagsOfAnUnquotedCommand(t *testing.T) {
+	for line, hinted := range map[string]bool{"rm -rf build": true, "--explian ls": false} {
+		cmd := evalcmd.Command()
+		cmd.SilenceErrors, cmd.SilenceUsage = true, true
+		cmd.SetArgs(strings.Fields(line))
+		if err := cmd.Execute(); err == nil || strings.Contains(err.Error(), "in quotes") != hinted {
+			t.Errorf("%s gives %v", line, err)
+		}
+	}
+}
+
 func TestEachLineGetsOneReply(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3dE6", 6)
 	lines := [][2]string{

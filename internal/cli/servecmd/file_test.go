@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -73,6 +74,19 @@ func TestAnEmptyFileGivesTheDefaults(t *testing.T) {
 	}
 }
 
+func TestRetentionMayBeGivenInDays(t *testing.T) {
+	for want, args := range map[time.Duration][]string{
+		30 * 24 * time.Hour: nil,
+		7 * 24 * time.Hour:  {"--retention-age", "7d"},
+		36 * time.Hour:      {"--retention-age", "36h"},
+		0:                   {"--retention-age", "0"},
+	} {
+		if cfg, err := configure(t, "retention: {age: 30d}", args...); err != nil || cfg.RetentionAge != want {
+			t.Errorf("%q gives %v, %v; want %v", args, cfg.RetentionAge, err, want)
+		}
+	}
+}
+
 func TestMistakesInTheFile(t *testing.T) {
 	for text, want := range map[string]string{
 		"grpc: x\npolcy: y":                     `s.yaml:2: unknown key "polcy"; the nearest known one is "policy"`,
@@ -86,6 +100,8 @@ func TestMistakesInTheFile(t *testing.T) {
 		"- hunter2":                             "the file must be a set of keys",
 		"log: {level: hunter2}":                 "log.level must be debug",
 		"retention: {size: hunter2}":            "retention.size: give a size",
+		"retention: {age: hunter2}":             "retention.age: give a duration",
+		"tls:\n\tcert: x":                       "indent with spaces",
 		"admin_token: {value: hunter2}":         "admin_token: give either {file: PATH} or {env: NAME}",
 		"admin_token: {file: missing}":          "reading admin_token",
 		"redis: {env: TEST_UNSET}":              "the variable TEST_UNSET, which is empty",

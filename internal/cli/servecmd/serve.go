@@ -91,10 +91,24 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 	if srv.Observing() {
 		fmt.Fprint(streams.Out, "\nOBSERVE MODE: verdicts are recorded but NOT ENFORCED. Calls that would be denied or asked will run.\n\n")
 	}
+	if cfg.Policy == "" {
+		warnOfUnusedRules(streams.Out)
+	}
 	if local {
 		welcome(ctx, streams.Out, srv, cfg)
 	}
 	return srv.Serve(ctx)
+}
+
+// warnOfUnusedRules tells whoever has the folder that `sayso setup` makes that its rules are not in force.
+func warnOfUnusedRules(out io.Writer) {
+	dir, err := home.PolicyDir()
+	if err != nil {
+		return
+	}
+	if files, _ := os.ReadDir(dir); len(files) > 0 {
+		fmt.Fprintf(out, "Only the shipped rules are in force. To add your own, start it with --policy %q\n", dir)
+	}
 }
 
 // localAdmin returns the admin token that this OS user's last server made for itself, or a new one.

@@ -35,8 +35,8 @@ type settings struct {
 	Redis     config.Secret `yaml:"redis"`
 	Durable   bool          `yaml:"durable"`
 	Retention struct {
-		Size size          `yaml:"size"`
-		Age  time.Duration `yaml:"age"`
+		Size size `yaml:"size"`
+		Age  age  `yaml:"age"`
 	} `yaml:"retention"`
 
 	Policy          string        `yaml:"policy" config:"path"`
@@ -92,7 +92,7 @@ func (s *settings) addFlags(f *pflag.FlagSet) {
 	f.BoolVar(&s.NoPause, "no-pause", false, "do not let people pause enforcement for their own agents")
 	f.BoolVar(&s.Durable, "durable", false, "reply only once the record would survive a power cut or a failover")
 	f.Var(&s.Retention.Size, "retention-size", "keep this much of the record (default 1GiB, or 256MiB in Redis)")
-	f.DurationVar(&s.Retention.Age, "retention-age", 0, "keep the record for this long (default 2160h, which is 90 days)")
+	f.Var(&s.Retention.Age, "retention-age", "keep the record for this long (default 90d)")
 
 	f.StringVar(&s.Webhook.URL, "webhook", "", "post approval events to this `URL`, signed with $SAYSO_WEBHOOK_SECRET")
 	f.StringSliceVar(&s.Webhook.Decisions, "webhook-decisions", nil, "also post the decisions with these `verdicts`: allow, rewrite, deny, ask")
@@ -123,7 +123,7 @@ func (s *settings) config() (cfg server.Config, err error) {
 		DataDir:         s.Data,
 		Durable:         s.Durable,
 		RetentionBytes:  int64(s.Retention.Size),
-		RetentionAge:    s.Retention.Age,
+		RetentionAge:    time.Duration(s.Retention.Age),
 		Policy:          s.Policy,
 		Mode:            policy.Mode{Preset: policy.Preset(strings.ToLower(s.Preset)), Observe: s.Observe},
 		ProtectedPaths:  []string{s.file, s.AdminToken.File, s.Redis.File, s.OIDC.ClientSecret.File},

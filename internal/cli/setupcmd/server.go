@@ -41,7 +41,9 @@ func (s *session) enrol(ctx context.Context) (next string, err error) {
 		if server, stop, err = setup.BorrowServer(ctx, s.login.Addr); err == nil {
 			defer stop()
 		}
-		next = "Now start `sayso serve`: until it runs, every tool call is denied. `sayso setup --service` keeps it running."
+		rules, _ := home.PolicyDir() // Set-up has already made this folder.
+		next = fmt.Sprintf("Now start `sayso serve`, with --policy %q for your own rules. Until it runs, every tool call is denied. "+
+			"`sayso setup --service` keeps it running.", rules)
 	case s.login.Token == "" && !setup.Unreachable(err):
 		err = fmt.Errorf("you are not signed in to %s: run `sayso login --addr %[1]s`, or in CI set SAYSO_TOKEN to an enroller's token", s.login.Addr)
 	}

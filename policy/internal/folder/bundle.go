@@ -56,7 +56,9 @@ func (r *reader) untar(dir string, archive *tar.Reader) error {
 // Open returns a folder, or a folder that holds nothing but the named bundle or Rego file.
 func Open(name string) (fs.FS, error) {
 	info, err := os.Stat(name)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w; `sayso policy init` starts a policy", name, fs.ErrNotExist)
+	} else if err != nil {
 		return nil, err
 	}
 	if info.IsDir() {

@@ -3,11 +3,11 @@ package folder
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sayso-gate/sayso/internal/yamlerr"
 )
 
 // Problem is a fault in a file.
@@ -23,8 +23,6 @@ func Problemf(file string, line int, format string, args ...any) Problem {
 	return Problem{File: file, Line: line, Message: fmt.Sprintf(format, args...)}
 }
 
-var yamlLine = regexp.MustCompile(`^(?:yaml: )?line (\d+): `)
-
 // YAMLProblems turns an error of the YAML decoder into problems with line numbers.
 func YAMLProblems(file string, err error) []Problem {
 	messages := []string{err.Error()}
@@ -33,11 +31,8 @@ func YAMLProblems(file string, err error) []Problem {
 	}
 	problems := make([]Problem, len(messages))
 	for i, message := range messages {
-		problems[i] = Problem{File: file, Line: 1, Message: strings.TrimPrefix(message, "yaml: ")}
-		if m := yamlLine.FindStringSubmatch(message); m != nil {
-			problems[i].Line, _ = strconv.Atoi(m[1])
-			problems[i].Message = message[len(m[0]):]
-		}
+		line, text := yamlerr.Split(message)
+		problems[i] = Problem{File: file, Line: line, Message: text}
 	}
 	return problems
 }

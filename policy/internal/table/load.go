@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sayso-gate/sayso/internal/yamlerr"
 )
 
 // File is the text of one table.
@@ -91,11 +93,8 @@ func (l *loader) parse(file File) (node, bool) {
 		}
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		problem := Error{File: file.Name, Line: 1, Message: strings.TrimPrefix(err.Error(), "yaml: ")}
-		if _, err := fmt.Sscanf(problem.Message, "line %d:", &problem.Line); err == nil {
-			_, problem.Message, _ = strings.Cut(problem.Message, ": ")
-		}
-		l.errs = append(l.errs, problem)
+		line, message := yamlerr.Split(err.Error())
+		l.errs = append(l.errs, Error{File: file.Name, Line: line, Message: message})
 	}
 	return node{}, false
 }
