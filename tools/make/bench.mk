@@ -6,8 +6,7 @@ RIVAL := $(TOOLS)/cc-safety-net
 BENCH = SAYSO_BIN=$(CURDIR)/bin go test -tags e2e -run '^$$' -benchtime 1x -timeout 20m ./e2e/speed -corpus $(abspath $(CORPUS))
 
 $(RIVAL)/$(RIVAL_VERSION):
-	npm install --prefix $(RIVAL) --no-save --no-audit --no-fund --ignore-scripts cc-safety-net@$(RIVAL_VERSION)
-	touch $@
+	$(call npm-install,cc-safety-net)
 
 bench: build $(RIVAL)/$(RIVAL_VERSION) ## Measure sayso beside the floor, OPA and cc-safety-net (CORPUS=FILE; Linux)
 	$(BENCH) -bench 'Hooks|Servers|Judging|Approvals|Idle'

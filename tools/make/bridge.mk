@@ -4,8 +4,7 @@ ONECLI_SDK_VERSION := 2.2.1
 ONECLI_SDK := $(TOOLS)/onecli-sdk
 
 $(ONECLI_SDK)/$(ONECLI_SDK_VERSION):
-	npm install --prefix $(ONECLI_SDK) --no-save --no-audit --no-fund --ignore-scripts @onecli-sh/sdk@$(ONECLI_SDK_VERSION)
-	touch $@
+	$(call npm-install,@onecli-sh/sdk)
 
 e2e-deps: $(ONECLI_SDK)/$(ONECLI_SDK_VERSION)
 

@@ -4,8 +4,7 @@ TYPESCRIPT_VERSION := 5.9.3
 TYPESCRIPT := $(TOOLS)/typescript
 
 $(TYPESCRIPT)/$(TYPESCRIPT_VERSION):
-	npm install --prefix $(TYPESCRIPT) --no-save --no-audit --no-fund --ignore-scripts typescript@$(TYPESCRIPT_VERSION)
-	touch $@
+	$(call npm-install,typescript)
 
 lint-web: lint-web-types
 

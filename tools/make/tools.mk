@@ -5,6 +5,9 @@ TOOL_PACKAGES := golangci-lint=2.12.2 buf=1.66.0 regal=0.39.0 opa=1.17.0 biome=2
 	kubernetes-helm=4.2.0 docker-compose=5.5.1
 TOOL_PROGRAMS := golangci-lint buf regal opa biome ruff mypy helm docker-compose
 
+# $(call npm-install,PACKAGE) is the recipe for a target FOLDER/VERSION.
+npm-install = npm install --prefix $(@D) --no-save --no-audit --no-fund --ignore-scripts $(1)@$(@F) && touch $@
+
 tools: $(TOOLS)/installed ## Install the linters and checkers into .tools/ (needs micromamba)
 
 $(TOOLS)/installed: tools/make/tools.mk
