@@ -1,4 +1,4 @@
-// A whole client of the approval stream, to start your own dashboard from. See ../dashboard.md.
+// A whole client of the approval stream, to start your own dashboard from. See ../api.md.
 
 const form = document.querySelector("form");
 const statusLine = document.querySelector("[role=status]");
