@@ -22,6 +22,14 @@ func Word(value fmt.Stringer) string {
 	return strings.ToLower(name)
 }
 
+// Count writes a number with its noun, which takes a plain s.
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // Span words a duration in its two largest units.
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour

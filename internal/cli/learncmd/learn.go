@@ -89,7 +89,7 @@ func progress(out io.Writer) func(int64, float64) {
 	return func(decisions int64, share float64) {
 		if time.Since(drawn) >= 100*time.Millisecond {
 			full := int(min(max(share, 0), 1) * width)
-			fmt.Fprintf(out, "\r\x1b[K%s%s %s", strings.Repeat("█", full), strings.Repeat("░", width-full), count(decisions, "decision"))
+			fmt.Fprintf(out, "\r\x1b[K%s%s %s", strings.Repeat("█", full), strings.Repeat("░", width-full), view.Count(decisions, "decision"))
 			drawn = time.Now()
 		}
 	}
@@ -122,7 +122,7 @@ func (p *page) examples(examples []*saysov1.Example) {
 
 func (p *page) coverage(c *saysov1.Coverage) {
 	if c.GetCut() {
-		p.heading(view.Yellow, "The server read only the newest %s, from %s on.", count(c.GetDecisions(), "decision"), view.Time(c.GetSince()))
+		p.heading(view.Yellow, "The server read only the newest %s, from %s on.", view.Count(c.GetDecisions(), "decision"), view.Time(c.GetSince()))
 	}
 }
 
@@ -132,13 +132,6 @@ func (p *page) print(w io.Writer) error {
 }
 
 func short(text string) string { return card.Clip(text, 110) }
-
-func count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 func percent[N int | int64](part, whole N) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))

@@ -84,7 +84,7 @@ func check(r *saysov1.Replay, failOn []string) error {
 	}
 	for _, kind := range failOn {
 		if n := failures[strings.ToLower(kind)](r); n > 0 {
-			return &console.ExitError{Code: exitFound, Err: fmt.Errorf("--fail-on %s: %s", kind, count(n, "decision"))}
+			return &console.ExitError{Code: exitFound, Err: fmt.Errorf("--fail-on %s: %s", kind, view.Count(n, "decision"))}
 		}
 	}
 	return nil
@@ -93,13 +93,13 @@ func check(r *saysov1.Replay, failOn []string) error {
 func replayPage(o *replay.Outcome) *page {
 	p := &page{}
 	p.line("Replayed %s: %d looser, %d stricter, %d rewritten otherwise, %d unchanged.",
-		count(total(o.Replay), "decision"), o.GetLooser(), o.GetStricter(), o.GetChanged(), o.GetUnchanged())
+		view.Count(total(o.Replay), "decision"), o.GetLooser(), o.GetStricter(), o.GetChanged(), o.GetUnchanged())
 	if n := o.GetInexact(); n > 0 {
 		p.styled(view.Yellow, "Not judged, because the record is masked or cut: %d.", n)
 	}
 	p.line("Questions to people: %d saved, %d added.", o.GetQuestionsSaved(), o.GetQuestionsAdded())
 	if n := o.GetRejectedNowAllowed(); n > 0 {
-		p.styled(view.Red, "It would allow %s that a person rejected.", count(n, "call"))
+		p.styled(view.Red, "It would allow %s that a person rejected.", view.Count(n, "call"))
 	}
 	headings := map[replay.Way]string{replay.Looser: "Looser", replay.Stricter: "Stricter", replay.Changed: "Rewritten otherwise"}
 	for i, change := range o.GetChanges() {
@@ -116,7 +116,7 @@ func replayPage(o *replay.Outcome) *page {
 		if change.GetRejected() > 0 {
 			rejected = fmt.Sprintf(", %d rejected by a person", change.GetRejected())
 		}
-		p.line("  %s: %s, %s%s", rule, move, count(change.GetCount(), "decision"), rejected)
+		p.line("  %s: %s, %s%s", rule, move, view.Count(change.GetCount(), "decision"), rejected)
 		p.examples(change.GetExamples())
 	}
 	return p

@@ -49,7 +49,7 @@ func printReport(w io.Writer, r *saysov1.ReportResponse) error {
 		p.line("No calls since %s.", since)
 		return p.print(w)
 	}
-	p.line("%s since %s; %s were settled without a person.", count(r.GetCalls(), "call"), since, percent(r.GetWithoutPerson(), r.GetCalls()))
+	p.line("%s since %s; %s were settled without a person.", view.Count(r.GetCalls(), "call"), since, percent(r.GetWithoutPerson(), r.GetCalls()))
 	if r.GetMedianWait() != nil {
 		p.line("Agents waited %s in all. Half of the answers took at most %s, and nine in ten at most %s.",
 			view.Span(r.GetWaited().AsDuration()), view.Span(r.GetMedianWait().AsDuration()), view.Span(r.GetP90Wait().AsDuration()))
@@ -75,7 +75,7 @@ func printReport(w io.Writer, r *saysov1.ReportResponse) error {
 		err = errors.Join(err, denies.Flush())
 	}
 	if silent := r.GetSilentRules(); len(silent) > 0 {
-		p.heading(view.Bold, "Never fired: %s", count(len(silent), "rule"))
+		p.heading(view.Bold, "Never fired: %s", view.Count(len(silent), "rule"))
 		for rules := range slices.Chunk(silent, 4) {
 			p.styled(view.Faint, "  %s", strings.Join(rules, ", "))
 		}

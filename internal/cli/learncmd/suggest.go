@@ -112,7 +112,7 @@ func mine(cmd *cobra.Command, r *record, request *saysov1.SuggestRequest) (mined
 func suggestPage(mined *saysov1.SuggestResponse, out string, answers int32) *page {
 	p := &page{}
 	if len(mined.GetSuggestions()) == 0 {
-		p.line("Nothing to suggest. A rule appears once people have given the same answer %s.", count(int(answers), "time"))
+		p.line("Nothing to suggest. A rule appears once people have given the same answer %s.", view.Count(int(answers), "time"))
 	}
 	for _, s := range mined.GetSuggestions() {
 		p.heading(view.Bold, "%s (%s): %s", s.GetRule(), s.GetSet(), s.GetDescription())
@@ -120,8 +120,8 @@ func suggestPage(mined *saysov1.SuggestResponse, out string, answers int32) *pag
 		if s.GetSet() == "deny" {
 			verb, n = "Rejected", s.GetRejections()
 		}
-		p.line("  %s %s by %s. Replayed, it saves %s.", verb, count(n, "time"), strings.Join(s.GetPeople(), ", "),
-			count(s.GetReplay().GetQuestionsSaved(), "question"))
+		p.line("  %s %s by %s. Replayed, it saves %s.", verb, view.Count(n, "time"), strings.Join(s.GetPeople(), ", "),
+			view.Count(s.GetReplay().GetQuestionsSaved(), "question"))
 		p.examples(s.GetExamples())
 		if out == "" && len(s.GetFiles()) > 0 {
 			p.line("")
@@ -135,11 +135,11 @@ func suggestPage(mined *saysov1.SuggestResponse, out string, answers int32) *pag
 	}
 	for _, w := range mined.GetWithheld() {
 		p.line("  %s", short(w.GetTitle()))
-		p.styled(view.Faint, "      %s. %s", count(w.GetAnswers(), "answer"), w.GetCause())
+		p.styled(view.Faint, "      %s. %s", view.Count(w.GetAnswers(), "answer"), w.GetCause())
 	}
 	p.coverage(mined.GetCoverage())
 	if n := len(mined.GetSuggestions()); n > 0 && out != "" {
-		p.heading(view.Plain, "Wrote %s, with tests, to %s. Move those that you want into your policy.", count(n, "suggestion"), out)
+		p.heading(view.Plain, "Wrote %s, with tests, to %s. Move those that you want into your policy.", view.Count(n, "suggestion"), out)
 	} else if n > 0 {
 		p.heading(view.Plain, "Nothing was applied. --out DIR writes the rules and their tests.")
 	}

@@ -46,7 +46,7 @@ asked about and denied. It needs no server, runs no call and sends nothing anywh
 
 func tryPage(s transcript.Summary) *page {
 	p := &page{}
-	p.line("%s in %s.", count(s.Calls, "call"), count(s.Transcripts, "transcript"))
+	p.line("%s in %s.", view.Count(s.Calls, "call"), view.Count(s.Transcripts, "transcript"))
 	share := func(style view.Style, word string, n int) {
 		p.styled(style, "  %-9s %7d %7s", word, n, percent(n, s.Calls))
 	}
@@ -59,16 +59,16 @@ func tryPage(s transcript.Summary) *page {
 		if i == 0 || rule.Verdict != s.Rules[i-1].Verdict {
 			p.heading(view.Bold, "%s", headings[rule.Verdict])
 		}
-		p.line("  %s: %s", rule.Rule, count(rule.Calls, "call"))
+		p.line("  %s: %s", rule.Rule, view.Count(rule.Calls, "call"))
 		for _, example := range rule.Examples {
 			p.styled(view.Faint, "      %s", short(example))
 		}
 	}
 	if s.Damaged+s.Others > 0 {
-		p.heading(view.Plain, "Skipped %s, and %s of another kind.", count(s.Damaged, "damaged line"), count(s.Others, "file"))
+		p.heading(view.Plain, "Skipped %s, and %s of another kind.", view.Count(s.Damaged, "damaged line"), view.Count(s.Others, "file"))
 	}
 	if s.Scripts > 0 {
-		p.heading(view.Plain, "Not judged: %s of Codex's code mode, whose calls a transcript does not list.", count(s.Scripts, "script"))
+		p.heading(view.Plain, "Not judged: %s of Codex's code mode, whose calls a transcript does not list.", view.Count(s.Scripts, "script"))
 	}
 	return p
 }

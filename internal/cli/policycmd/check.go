@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sayso-gate/sayso/internal/cli/console"
+	"github.com/sayso-gate/sayso/internal/view"
 	"github.com/sayso-gate/sayso/policy"
 )
 
@@ -41,7 +42,7 @@ A rule that defeats the index is a warning, which fails the check only with --st
 			}
 			failures := len(lines) - warnings
 			if !asJSON {
-				summary := fmt.Sprintf("%s and %s in %v.", count(failures, "error"), count(warnings, "warning"), where)
+				summary := fmt.Sprintf("%s and %s in %v.", view.Count(failures, "error"), view.Count(warnings, "warning"), where)
 				if lines == nil {
 					summary = fmt.Sprintf("No problems in %v.", where)
 				}

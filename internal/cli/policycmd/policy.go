@@ -2,7 +2,6 @@
 package policycmd
 
 import (
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -77,13 +76,6 @@ func (l location) locate(problems policy.Problems) policy.Problems {
 		problems[i].File = l.path(problems[i].File)
 	}
 	return problems
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func writeLines(w io.Writer, lines ...string) error {

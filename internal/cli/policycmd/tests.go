@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sayso-gate/sayso/internal/cli/console"
+	"github.com/sayso-gate/sayso/internal/view"
 	"github.com/sayso-gate/sayso/policy"
 )
 
@@ -91,6 +92,6 @@ func (l location) describe(report *policy.Report, verbose bool) (lines []string,
 	}
 	return append(lines,
 		fmt.Sprintf("%d passed and %d failed in %v.", passed, failed, l),
-		fmt.Sprintf("Coverage: %d of %s (%d%%).", report.Rules-len(report.Untested), count(report.Rules, "rule"), coverage(report)),
+		fmt.Sprintf("Coverage: %d of %s (%d%%).", report.Rules-len(report.Untested), view.Count(report.Rules, "rule"), coverage(report)),
 	), failed
 }
