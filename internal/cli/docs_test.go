@@ -2,7 +2,9 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 var (
 	invocationPattern = regexp.MustCompile("(?m)(?:^ *|`)sayso ([^`#|<>\n]+)")
 	flagPattern       = regexp.MustCompile(`(?:^|[ \x60])--([a-z-]+)`)
+	codePattern       = regexp.MustCompile("(?ms)^```.*?^```|^    [^\n]*|`[^`\n]+`")
 	quotedPattern     = regexp.MustCompile(`'[^']*'|"[^"]*"| -- .*|  .*`)
 )
 
@@ -60,6 +63,25 @@ func TestTheManualNamesWhatExists(t *testing.T) {
 		if !exists {
 			t.Errorf("no command has the flag --%s", flag[1])
 		}
+	}
+}
+
+func TestEveryPageRunsWhatExists(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	harnesses, _ := filepath.Glob("../../docs/*/*.md")
+	readme, _ := filepath.Glob("../../README*.md")
+	found := 0
+	for _, page := range slices.Concat(pages, harnesses, readme) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			found += checkInvocations(t, strings.Join(codePattern.FindAllString(string(text), -1), "\n"))
+		})
+	}
+	if found == 0 {
+		t.Error("found no commands in the manual")
 	}
 }
 
