@@ -34,7 +34,7 @@ func closedLoop(b *testing.B, c contestant, n int) (perSecond float64, all sampl
 	for i := range n {
 		wg.Go(func() {
 			for sent := time.Now(); sent.Sub(start) < *turn; sent = time.Now() {
-				if err := c.call(b.Context(), int(next.Add(1))); err != nil {
+				if err := c.call(b.Context(), i, int(next.Add(1))); err != nil {
 					b.Errorf("%s: %v", c.name, err)
 					return
 				}
@@ -57,10 +57,10 @@ func openLoop(b *testing.B, c contestant, perSecond float64) sample {
 	due := func(i int) time.Time { return start.Add(time.Duration(float64(i) / perSecond * float64(time.Second))) }
 	queue := make(chan int, len(all))
 	var wg sync.WaitGroup
-	for range 8 * clients {
+	for client := range 8 * clients {
 		wg.Go(func() {
 			for i := range queue {
-				if err := c.call(b.Context(), int(next.Add(1))); err != nil {
+				if err := c.call(b.Context(), client, int(next.Add(1))); err != nil {
 					b.Errorf("%s: %v", c.name, err)
 					return
 				}

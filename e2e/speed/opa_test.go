@@ -82,7 +82,7 @@ func (o stockOPA) serve(b *testing.B) contestant {
 	spawn(b, cmd)
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 8 * clients}}
 	b.Cleanup(client.CloseIdleConnections)
-	c := contestant{"opa run --server", cmd.Process.Pid, func(ctx context.Context, n int) error {
+	c := contestant{"opa run --server", cmd.Process.Pid, func(ctx context.Context, _, n int) error {
 		body := slices.Concat([]byte(`{"input":`), o.inputs[n%len(o.inputs)], []byte("}"))
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+addr+"/v1/data/bench/verdicts", bytes.NewReader(body))
 		if err != nil {
@@ -98,7 +98,7 @@ func (o stockOPA) serve(b *testing.B) contestant {
 		}
 		return err
 	}}
-	testenv.Eventually(b, "opa to answer", func() bool { return c.call(b.Context(), 0) == nil })
+	testenv.Eventually(b, "opa to answer", func() bool { return c.call(b.Context(), 0, 0) == nil })
 	return c
 }
 

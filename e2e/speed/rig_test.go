@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,11 +36,17 @@ var (
 	turn   = flag.Duration("turn", time.Second, "how long a turn lasts")
 )
 
+func TestMain(m *testing.M) {
+	// This process holds the corpus and a policy. Collecting them often would show as every contestant's latency.
+	debug.SetGCPercent(400)
+	m.Run()
+}
+
 // contestant is a server under load. call sends the nth call of the corpus, and fails unless it was judged.
 type contestant struct {
 	name string
 	pid  int
-	call func(ctx context.Context, n int) error
+	call func(ctx context.Context, client, n int) error
 }
 
 func must(b *testing.B, err error) {
@@ -77,7 +84,7 @@ func startFloor(b *testing.B) (c contestant, addr string) {
 	conn, err := grpc.NewClient(addr, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	must(b, err)
 	b.Cleanup(func() { _ = conn.Close() })
-	return contestant{"empty gRPC call", cmd.Process.Pid, func(ctx context.Context, _ int) error {
+	return contestant{"empty gRPC call", cmd.Process.Pid, func(ctx context.Context, _, _ int) error {
 		return conn.Invoke(ctx, "/floor.Floor/Empty", &emptypb.Empty{}, &emptypb.Empty{})
 	}}, addr
 }
@@ -98,14 +105,14 @@ func startGate(b *testing.B, store string) gate {
 }
 
 // contestant asks through the SDK as a harness with a prompt of its own does, so that a question is recorded and
-// returned like any decision. A session lasts 50 calls.
+// returned like any decision. Each client has a session of its own, which lasts about 50 calls at full load.
 func (g gate) contestant(calls []policy.Input) contestant {
 	client, run := g.Client(g.token), sayso.NewRequestID()
 	opts := sayso.Options{Seam: sayso.Seam{RewriteCall: true, ShowReason: true, AddContext: true, Prompt: true}}
-	return contestant{"sayso, " + g.store, g.PID(), func(ctx context.Context, n int) error {
+	return contestant{"sayso, " + g.store, g.PID(), func(ctx context.Context, agent, n int) error {
 		c := calls[n%len(calls)].Call
 		d := client.CheckCall(ctx, sayso.Call{
-			Harness: "bench", SessionID: run + strconv.Itoa(n%clients+n/(50*clients)*clients), Tool: c.Tool, Arguments: c.Arguments, Cwd: c.Cwd, Home: c.Home,
+			Harness: "bench", SessionID: run + strconv.Itoa(n/(50*clients)*1000+agent), Tool: c.Tool, Arguments: c.Arguments, Cwd: c.Cwd, Home: c.Home,
 		}, opts)
 		if d.Detail.GetDecidedBy() == saysov1.DecidedBy_DECIDED_BY_ERROR {
 			return errors.New(d.Message)

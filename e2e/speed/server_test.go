@@ -62,7 +62,7 @@ func BenchmarkServers(b *testing.B) {
 	}
 	table(fmt.Sprintf("%d clients, %d distinct calls, medians of %d turns of %v", clients, len(calls), *rounds, *turn), rates...)
 	table("Latency; half load is open-loop, at half of each one's own rate", append(waits,
-		fmt.Sprintf("%s, %d reloads\t\t\t\t\t%v", all[1].name, strings.Count(embedded.Output(), "policy reloaded"), median(reloading)))...)
+		fmt.Sprintf("%s, %d reloads\t\t\t\t\t%v", all[1].name, strings.Count(embedded.Output(), "loaded the policy")-1, median(reloading)))...)
 }
 
 // BenchmarkJudging compares judging a call in process with one empty round trip.
@@ -96,7 +96,7 @@ func BenchmarkJudging(b *testing.B) {
 func BenchmarkIdle(b *testing.B) {
 	gates := []gate{startGate(b, "SQLite"), startGate(b, "Redis")}
 	span := 2 * time.Duration(*rounds) * *turn
-	time.Sleep(*turn)
+	time.Sleep(span / 2)
 	before := []time.Duration{cpuTime(b, gates[0].PID()), cpuTime(b, gates[1].PID())}
 	time.Sleep(span)
 	rows := []string{"\tresident MB\tCPU"}

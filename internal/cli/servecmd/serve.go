@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/user"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,10 +18,6 @@ import (
 )
 
 const (
-	// heapFloor is memory that is never touched, so it takes no RAM. The collector counts it, and so runs less often
-	// while the heap is small. A higher GOGC would do that too, but would multiply a large heap as well.
-	heapFloor = 32 << 20
-
 	flushTimeout = 3 * time.Second
 )
 
@@ -75,9 +70,7 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 			}
 		}()
 	}
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		defer runtime.KeepAlive(make([]byte, heapFloor))
-	}
+	defer tendMemory(ctx)()
 	local := cfg.AdminToken == ""
 	if local {
 		cfg.AdminToken, cfg.AdminUser = localAdmin()

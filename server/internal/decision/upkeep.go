@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"slices"
 	"time"
 
@@ -108,6 +109,9 @@ func (u *upkeep) seal(ctx context.Context, st *state) error {
 			}
 		}
 		st.Open.add(entry, f)
+		if st.Open.Records%32 == 0 {
+			runtime.Gosched() // A second's records take long enough to hold up the calls behind them.
+		}
 		unsaved = true
 		return nil
 	})

@@ -151,7 +151,7 @@ func (q *Queue) take() []*Job {
 		case <-job.abandoned:
 		default:
 			jobs = append(jobs, job)
-			bytes += size(job.Write)
+			bytes += job.Size()
 		}
 	}
 	q.waiting = slices.Delete(q.waiting, 0, taken)
@@ -167,12 +167,13 @@ func (q *Queue) run(jobs []*Job) {
 	}
 }
 
-func size(w store.Write) int {
+// Size returns the bytes of the values and entries that the job writes.
+func (j *Job) Size() int {
 	bytes := 0
-	for _, put := range w.Puts {
+	for _, put := range j.Puts {
 		bytes += len(put.Value)
 	}
-	for _, entry := range w.Appends {
+	for _, entry := range j.Appends {
 		bytes += len(entry.Data)
 	}
 	return bytes

@@ -45,6 +45,7 @@ type Store struct {
 	readers *sql.DB
 	queries sync.Map // SQL text -> *sql.Stmt on readers
 	queue   *batch.Queue
+	journal *checkpointer
 	stop    func() // ends the sweeper
 	closed  chan struct{}
 	close   func() error
@@ -113,7 +114,7 @@ func (s *Store) open(ctx context.Context, path string, durable bool) error {
 		synchronous = "synchronous(FULL)"
 	}
 	var err error
-	s.writer, err = openWriter(source(path, "journal_mode(WAL)", synchronous, "wal_autocheckpoint(4000)", "journal_size_limit(33554432)"))
+	s.writer, err = openWriter(source(path, "journal_mode(WAL)", synchronous, "wal_autocheckpoint(8000)", "journal_size_limit(33554432)"))
 	if err != nil {
 		return err
 	}
@@ -123,6 +124,9 @@ func (s *Store) open(ctx context.Context, path string, durable bool) error {
 	s.readers.SetMaxOpenConns(4)
 	s.readers.SetMaxIdleConns(4)
 	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	if s.journal, err = startCheckpointer(source(path, synchronous), &s.writing); err != nil {
 		return err
 	}
 	return s.load(ctx)
@@ -139,9 +143,12 @@ func source(path string, pragmas ...string) string {
 func (s *Store) Close() error { return s.close() }
 
 func (s *Store) release() error {
+	var errs []error
+	if s.journal != nil {
+		errs = append(errs, s.journal.close())
+	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	var errs []error
 	if s.readers != nil {
 		errs = append(errs, s.readers.Close())
 	}

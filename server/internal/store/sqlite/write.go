@@ -32,9 +32,12 @@ func (s *Store) commit(jobs []*batch.Job) error {
 	now := time.Now()
 	s.stamp = max(s.stamp, now.UnixMicro())
 	s.writer.exec("BEGIN IMMEDIATE")
+	bytes := 0
 	for _, job := range jobs {
 		job.Receipt, job.Err = s.apply(job.Write)
+		bytes += job.Size()
 	}
+	defer s.journal.wrote(bytes)
 	if c.stamped {
 		s.writer.exec(setMeta, "stamp", s.stamp)
 	}
