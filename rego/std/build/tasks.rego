@@ -86,12 +86,16 @@ _script_name := _base(input.action.script) if {
 _base(path) := parts[count(parts) - 1] if parts := split(path, "/")
 
 _risky(name) if {
-	_risky_words(lower(regex.replace(name, `([a-z])([A-Z])`, "$1-$2")))
+	_risky_words(_dashed(name))
 	not _plain(name)
 }
 
+_dashed(name) := name if {
+	lower(name) == name
+} else := lower(regex.replace(name, `([a-z])([A-Z])`, "$1-$2"))
+
 _risky_words(name) if {
-	some word in regex.split(`[:_.-]`, name)
+	some word in split(replace(replace(replace(name, ":", "-"), "_", "-"), ".", "-"), "-")
 	word in {
 		"deploy", "publish", "release", "upload", "push", "ship", "promote", "rollback", "provision", "uninstall",
 		"destroy", "teardown", "nuke", "wipe", "purge", "drop", "flush", "downgrade", "truncate",

@@ -137,6 +137,7 @@ _in_gate if strings.any_prefix_match(concat("", [_path, "/"]), ["/etc/sayso/", "
 
 _in_gate if {
 	some folder in input.gate.paths
+	startswith(_path, lower(trim_right(folder, "/")))
 	lib.within(_path, lower(folder))
 }
 
