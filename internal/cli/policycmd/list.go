@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,7 @@ func listCommand(where *location) *cobra.Command {
 			if err != nil {
 				return where.notLoaded(err)
 			}
-			rules := slices.DeleteFunc(p.Rules(), func(r policy.Rule) bool { return pack != "" && r.Pack != pack || id != "" && r.ID != id })
+			rules := slices.DeleteFunc(p.Rules(), func(r policy.Rule) bool { return pack != "" && r.Pack != pack || !named(r.ID, id) })
 			if len(rules) == 0 && pack+id != "" {
 				return errors.New("no rule in force matches; `sayso policy list` shows them all")
 			}
@@ -57,6 +58,11 @@ func listCommand(where *location) *cobra.Command {
 	cmd.Flags().StringVar(&pack, "pack", "", "list only the rules of this `PACK`")
 	cmd.Flags().StringVar(&id, "rule", "", "list only the rule with this `ID`")
 	return cmd
+}
+
+// named reports whether a rule's id is the one asked for, which may lack its pack.
+func named(id, wanted string) bool {
+	return wanted == "" || id == wanted || strings.HasSuffix(id, "."+wanted)
 }
 
 func (l location) writeTable(w io.Writer, rules []policy.Rule) error {

@@ -36,6 +36,7 @@ func TestStarterIsSoundAndFullyTested(t *testing.T) {
 	expect(t, 0, "3 of 3 rules", "test", "--min-coverage", "100", dir)
 	expect(t, 0, "team.no_prod_apply", "list", "--policy", dir)
 	expect(t, 0, `allow contains {"id": "status_tool"}`, "list", "--policy", dir, "--rule", "team.status_tool", "--source")
+	expect(t, 0, "git.force_push", "list", "--rule", "force_push")
 	listed := strings.Split(strings.TrimSpace(expect(t, 0, "", "list", "--policy", dir, "--pack", "team", "--json")), "\n")
 	if len(listed) != 3 || !json.Valid([]byte(listed[0])) {
 		t.Errorf("listed %q", listed)

@@ -12,8 +12,6 @@ import (
 	"github.com/sayso-gate/sayso/policy/internal/folder"
 )
 
-var kinds = []string{"exec", "read", "write", "delete", "fetch", "tool"}
-
 // scope expands the names that a rule has for parts of the input.
 type scope struct {
 	compiler *ast.Compiler
@@ -84,7 +82,7 @@ func (s scope) eachInput(node any, visit func(at *ast.Term, ref ast.Ref)) {
 	})
 }
 
-// references reports the fields that no input has, and comparisons that can never hold.
+// references reports the fields that no input has.
 func (l *linter) references(rule *ast.Rule) {
 	s, file := l.scopeOf(rule), rule.Location.File
 	s.eachInput(rule, func(at *ast.Term, ref ast.Ref) {
@@ -100,14 +98,6 @@ func (l *linter) references(rule *ast.Rule) {
 		default:
 			l.fail(file, lineOf(at, rule), "there is no field %s.%s%s", field.Path, string(name), suggestField(field, string(name)))
 		}
-	})
-	ast.WalkExprs(rule, func(expr *ast.Expr) bool {
-		for _, kind := range s.kindsIn(expr) {
-			if !slices.Contains(kinds, kind) {
-				l.fail(file, expr.Location.Row, "no action has the kind %q (only %s)%s", kind, strings.Join(kinds, ", "), folder.Suggest(kind, kinds))
-			}
-		}
-		return false
 	})
 }
 
@@ -129,28 +119,6 @@ func suggestField(parent *document.Field, name string) string {
 		}
 	}
 	return "; it has " + strings.Join(parent.Names(), ", ")
-}
-
-// kindsIn returns the literals that an expression compares input.action.kind with.
-func (s scope) kindsIn(expr *ast.Expr) (found []string) {
-	if !isCall(expr, ast.Equal, ast.Equality, ast.Member) {
-		return nil
-	}
-	for i, operand := range expr.Operands() {
-		if ref := s.inputRef(operand); ref == nil || ref.String() != "input.action.kind" {
-			continue
-		}
-		other := expr.Operand(1 - i)
-		if _, isRef := other.Value.(ast.Ref); !isRef && ast.IsConstant(other.Value) {
-			ast.WalkTerms(other, func(t *ast.Term) bool {
-				if kind, ok := t.Value.(ast.String); ok {
-					found = append(found, string(kind))
-				}
-				return false
-			})
-		}
-	}
-	return found
 }
 
 func isCall(expr *ast.Expr, builtins ...*ast.Builtin) bool {

@@ -16,12 +16,13 @@ import (
 type linter struct {
 	engine   *engine.Engine
 	ids      []string
+	classes  []string
 	problems []folder.Problem
 }
 
 // Check looks at the given files of a loaded policy.
 func Check(e *engine.Engine, files []folder.File) []folder.Problem {
-	l := &linter{engine: e}
+	l := &linter{engine: e, classes: classesIn(files)}
 	first := map[string]*engine.Rule{}
 	for _, rule := range e.Rules {
 		if first[rule.ID] == nil {
@@ -41,6 +42,7 @@ func Check(e *engine.Engine, files []folder.File) []folder.Problem {
 		for _, rule := range written[file.Name].Rules {
 			l.setName(rule)
 			l.references(rule)
+			l.values(rule)
 		}
 	}
 	for _, rule := range e.Rules {
