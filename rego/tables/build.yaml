@@ -13,6 +13,7 @@ programs:
       -I|--include-dir -o|--old-file -W|--what-if: value
       -E|--eval: value opaque
       -n|--dry-run|--just-print: class=build
+      -p|--print-data-base: class=sensitive # It prints the environment.
       -v|--version -h|--help: dry
   just:
     class: task
@@ -66,7 +67,8 @@ programs:
     flags: {"*": switch}
     commands: {run validate-config validate-manifest: build, install: local, autoupdate try-repo: install}
   lefthook: {class: read_only, flags: {"*": switch}, commands: {run validate dump: build, install: local}}
-  lint-staged commitlint husky: build
+  lint-staged commitlint: build
+  husky: {class: build, operands: value..., commands: {uninstall: system}}
 
   # C, C++, Fortran, assembly
   cc gcc c++ g++ clang clang++ gfortran flang tcc nvcc mpicc mpicxx|mpic++ mpif90|mpifort emcc em++ musl-gcc cpp:
@@ -117,7 +119,7 @@ programs:
     flags: {"*": switch, -r -local: value, -w: operands=read+write}
     operands: read...
   golangci-lint staticcheck govulncheck gosec revive errcheck golint gopls gocyclo gocognit dupl nilaway ineffassign deadcode gci gotestsum ginkgo benchstat: build
-  mockgen mockery stringer wire swag templ oapi-codegen controller-gen gqlgen: build
+  go-licenses mockgen mockery stringer wire swag templ oapi-codegen controller-gen gqlgen: build
   air: run
   dlv: {class: read_only, flags: {"*": switch}, commands: {debug test exec trace: run, attach: process}}
   sqlc: {class: read_only, flags: {"*": switch}, commands: {generate compile vet diff version init: build, push: publish}}
@@ -128,7 +130,8 @@ programs:
 
   # Rust
   rustc rustdoc: {class: build, flags: {"*": switch, -o --out-dir: write}}
-  rustfmt cargo-clippy cargo-nextest rust-analyzer bindgen cbindgen bacon: build
+  rustfmt: {class: build, unknown: ok, flags: {"*": switch, --edition --config --emit: value, --check: operands=read}, operands: read+write...}
+  cargo-clippy cargo-nextest rust-analyzer bindgen cbindgen bacon: build
   wasm-pack maturin trunk mdbook:
     class: read_only
     flags: {"*": switch}
@@ -181,8 +184,16 @@ programs:
     unknown: ok
     flags: {"*": switch, --config --ignore-path --parser: value, -w|--write: operands=read+write}
     operands: read...
-  biome dprint webpack webpack-cli rollup rolldown esbuild swc babel tsup tsdown parcel rspack rsbuild terser typedoc: build
-  jscpd api-extractor license-checker syncpack ts-prune type-coverage: build
+  dprint webpack webpack-cli rollup rolldown esbuild swc babel tsup tsdown parcel rspack rsbuild terser typedoc: build
+  expo-doctor jscpd api-extractor license-checker syncpack ts-prune type-coverage: build
+  biome:
+    class: build
+    flags: {"*": switch, --config-path --reporter --max-diagnostics: value}
+    operands: value...
+    commands:
+      check format lint: {flags: {--write|--fix --apply: operands=read+write}, operands: read...}
+  esbuild: {style: exact, flags: {--outfile --outdir: write}}
+  webpack webpack-cli: {style: exact, flags: {-o|--output-path: write}}
   sass lessc postcss tailwindcss graphql-codegen openapi-typescript orval: build
   vite next svelte-kit remix react-router react-scripts vue-cli-service gatsby docusaurus vitepress eleventy: task
   vite: {flags: {--outDir: write}}
@@ -224,7 +235,7 @@ programs:
     flags: {"*": switch, -pl|--projects -f|--file -s|--settings -P -T -rf: value}
   gradle|gradlew: {class: task, flags: {"*": switch, -p|--project-dir: cwd, --tests -x|--exclude-task -D -P: value}}
   ant sbt mill lein: task
-  clojure|clj bb scala-cli: {class: task, style: exact, flags: {"*": switch, -e|--eval: code=other}}
+  clojure|clj bb scala-cli: {class: task, style: exact, flags: {"*": switch, -e|--eval: code=other, -A -M -T -X: optional}}
   javac kotlinc scalac groovyc javadoc: {class: build, style: single exact, flags: {"*": switch, -d: write}}
   java:
     class: run
@@ -240,6 +251,7 @@ programs:
 
   # Ruby
   rspec cucumber rubocop standardrb brakeman reek erb_lint|erblint srb steep yard rdoc: build
+  rubocop standardrb: {style: exact, flags: {-c|--config -f|--format --only --except: value, -a -A --autocorrect --autocorrect-all --fix: operands=read+write}, operands: read...}
   puma rackup sidekiq: run
   jekyll: task
   rails:
@@ -292,6 +304,10 @@ programs:
       install update remove: install
   hardhat: {class: task, flags: {"*": switch, --network: value class=publish}}
   solc slither solhint: build
+  pio|platformio:
+    class: read_only
+    flags: {"*": switch}
+    commands: {check: build, run: {class: build, flags: {-t|--target: value opaque}}, pkg lib platform: install}
 
   # Schemas, configuration, shell and prose
   protoc flatc thrift capnp: build
@@ -300,7 +316,8 @@ programs:
     flags: {"*": switch}
     commands: {build lint format breaking generate ls-files export convert: build, dep mod: install, push: publish, curl: network}
   opa: {class: read_only, flags: {"*": switch}, commands: {check test fmt eval build parse inspect bench version deps: build, run: run}}
-  regal conftest cue jsonnet jsonnetfmt dhall taplo yamllint yamlfmt jsonlint actionlint zizmor hadolint spectral redocly: build
+  regal conftest cue jsonnet jsonnetfmt dhall taplo yamllint yamlfmt jsonlint actionlint zizmor hadolint spectral: build
+  redocly: {class: task, flags: {"*": switch}}
   shellcheck bats shellspec checkbashisms sqlfluff editorconfig-checker nixfmt alejandra statix buildifier treefmt: build
   shfmt: {class: build, style: single exact, flags: {"*": switch, -i -ln: value, -w|--write: operands=read+write}, operands: read...}
   markdownlint markdownlint-cli markdownlint-cli2 mdformat vale codespell typos cspell: build

@@ -6,7 +6,7 @@ programs:
     style: single exact
     flags: {"*": switch, -chdir: cwd}
     commands:
-      version providers graph: read_only
+      version providers graph modules metadata: read_only
       fmt hclfmt validate: build
       init get: {class: restore, flags: {-upgrade: class=install, -migrate-state -force-copy: class=cloud}}
       plan: {class: query, flags: {-out: write}}
@@ -33,6 +33,7 @@ programs:
     class: read_only
     flags: {"*": switch, --profile --stage --region: value}
     commands:
+      version: read_only
       synth|synthesize build validate print doctor: build
       list|ls diff info logs: query
       destroy delete remove: teardown
@@ -43,6 +44,7 @@ programs:
     flags: {"*": switch, --syntax-check --list-tasks --list-hosts --list-tags: class=build, --version: dry}
   ansible: {class: cloud, flags: {"*": switch, --list-hosts --version: class=read_only}}
   ansible-doc: read_only
+  ansible-inventory: {class: sensitive, flags: {--graph: class=query, -i|--inventory: value}}
   ansible-galaxy: install
   ansible-vault: {commands: {view decrypt edit: secret, encrypt encrypt_string create rekey: system}}
 
@@ -55,7 +57,12 @@ programs:
       --with-decryption: class=secret
     commands:
       help: read_only
-      configure: {commands: {list list-profiles: read_only, get export-credentials: secret, "*": system}}
+      configure:
+        commands:
+          list list-profiles: read_only
+          get: {class: secret, operands: value..., commands: {region output: read_only}}
+          export-credentials: secret
+          "*": system
       s3:
         commands:
           ls: query
@@ -73,6 +80,7 @@ programs:
           get-credentials get-credentials-for-identity get-open-id-token get-instance-access-details: secret
           assume-role assume-role-with-saml assume-role-with-web-identity create-access-key decrypt generate-db-auth-token: secret
           get-function list-functions get-function-configuration get-api-key get-api-keys get-connection: sensitive
+          describe-user-pool-client describe-identity-provider: sensitive
           get-object: cloud
           delete-* terminate-* deregister-* purge-* remove-* batch-delete-* schedule-key-deletion: teardown
           close-account delete-organization: destructive
@@ -84,7 +92,7 @@ programs:
       "*": switch
       --project --region --zone --format --filter --account --configuration --limit --secret: value
       -g|--resource-group -n|--name --subscription -o|--output --query -l|--location --vault-name: value
-      -h|--help --version: dry
+      -h|--help: dry
   gsutil:
     class: read_only
     flags: {"*": switch}
@@ -97,7 +105,9 @@ programs:
       ls lsd lsl lsf lsjson size check about listremotes version: query
       config: secret
       copy copyto move moveto: {class: cloud, operands: read+recursive value...}
-      sync delete deletefile purge rmdir rmdirs cleanup: teardown
+      cat: network
+      sync delete deletefile rmdir rmdirs cleanup: teardown
+      purge: destructive
 
   vercel|vc netlify|ntl:
     class: cloud

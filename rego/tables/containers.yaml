@@ -125,7 +125,8 @@ programs:
     commands:
       help completion options: read_only
       kustomize: build
-      get describe logs top explain events version cluster-info api-resources api-versions diff wait whoami status: query
+      get describe logs top explain events version cluster-info api-resources api-versions diff wait status: query
+      whoami: {class: query, flags: {-t|--show-token: class=secret}}
       auth: {commands: {can-i whoami: query, reconcile: cluster}}
       config:
         commands:
@@ -157,7 +158,7 @@ programs:
       create: local
       list|ls status history|hist search show|inspect diff: query
       get: {commands: {notes metadata hooks: query, values manifest all: sensitive}}
-      dependency|dep: {commands: {list: read_only, build: restore, update|up: resolve}}
+      dependency|dep: {commands: {list|ls: read_only, build: restore, update|up: resolve}}
       repo plugin: {commands: {list|ls: read_only, update|up: query, "*": install}}
       pull|fetch: network
       install upgrade: {class: cluster, flags: {--dry-run: value optional}}

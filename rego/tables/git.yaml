@@ -23,6 +23,7 @@ programs:
         flags: {"*": switch, -c -C: switch}
       log show diff whatchanged range-diff diff-tree diff-index diff-files cat-file:
         class: read_only
+        unknown: ok # Revisions are often variables.
         flags:
           "*": switch
           -c -C: switch
@@ -76,7 +77,7 @@ programs:
           --cached: operands=value
         operands: delete...
       apply: {class: local, flags: {"*": switch, -C -p: value, --unsafe-paths: opaque, -R|--reverse: switch, --check --stat --numstat: switch, --directory: write}, operands: read...}
-      am: {class: local, flags: {"*": switch, -c: switch, --abort --skip: class=discard}, operands: read...}
+      am: {class: local, flags: {"*": switch, -c -n|--no-verify: switch, --abort --skip: class=discard}, operands: read...}
       merge:
         class: local
         unknown: ok

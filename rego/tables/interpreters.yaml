@@ -86,6 +86,12 @@ programs:
     stdin: other
     flags: {-e|--eval -c: code=other first, --vanilla --project: switch, -v|--version: class=read_only}
     operands: script value...
-  R: {class: run, stdin: other, flags: {-e: code=other, -f|--file: script, -q|--quiet --vanilla --slave --no-save: switch}, operands: value+opaque...}
+  R:
+    class: run
+    stdin: other
+    flags: {-e: code=other, -f|--file: script, -q|--quiet --vanilla --slave --no-save: switch}
+    operands: value+opaque...
+    commands:
+      CMD: {flags: {"*": switch}, commands: {check build: build, INSTALL REMOVE: install}}
   sbcl: {class: run, style: ordered exact, stdin: other, flags: {--script: script first}, operands: script value...}
   osascript: {class: system, flags: {-e: code=other, -l: value}}

@@ -14,7 +14,8 @@ programs:
       -o|--output -D|--dump-header -c|--cookie-jar --trace --trace-ascii --stderr --etag-save: write
       -O|--remote-name|--remote-name-all: switch
       --output-dir: cwd
-      --cacert --capath -E|--cert --key --netrc-file: read
+      --cacert --capath --netrc-file: read
+      -E|--cert --key: value # It signs with the key, and does not send it.
       -x|--proxy --preproxy --socks5 --socks5-hostname --doh-url: fetch opaque
       --resolve --connect-to --unix-socket --abstract-unix-socket: value opaque
       -K|--config: read opaque
@@ -83,7 +84,6 @@ programs:
       -v|--verbose -q|--quiet -z|--compress -h|--human-readable -P --progress --partial --stats -u|--update -c|--checksum: switch
       -l|--links -L|--copy-links -p|--perms -t|--times -g -o -D -H -A -X -x -i|--itemize-changes -m --ignore-existing --mkpath: switch
     operands: read+fetch... write+into+fetch
-  rclone: {class: network, flags: {"*": switch}, commands: {copy copyto ls lsd lsl cat check: network, sync move delete purge: destructive}}
   netstat arp: {class: read_only, flags: {-d: class=system, "*": switch}}
   ss: {class: read_only, flags: {-K|--kill: class=system, -D|--diag: write, "*": switch}}
   ifconfig: {class: read_only, flags: {-a -l -s: switch}, operands: value value+class=system...}

@@ -16,8 +16,9 @@ programs:
       audit: {class: query, commands: {fix: install, signatures: query}}
       run|run-script|rum|urn: task
       test|t|tst start stop restart: run
-      pack rebuild|rb: build
-      ci|clean-install|ic install-ci-test|cit prune dedupe|ddp: restore
+      pack: build
+      rebuild|rb: {class: build, flags: {-g|--global: class=install}}
+      ci|clean-install|ic install-ci-test|cit prune dedupe|ddp: {class: restore, flags: {-g|--global: class=install}, unknown: ok}
       install|i|in|add|isntall install-test|it:
         class: resolve
         flags: {-g|--global: class=install, --dry-run: class=query}
@@ -28,9 +29,10 @@ programs:
       pkg: {commands: {get: read_only, set delete fix: local}}
       exec|x: {like: npx}
       config|c: {commands: {get list|ls: read_only, set delete|rm edit fix: system}}
-      cache: {commands: {ls verify: read_only, clean add: system}}
+      cache: {commands: {ls|list verify: read_only, clean add: system}}
       publish: {class: publish, flags: {--dry-run: class=build}}
-      deprecate dist-tag owner access team org: publish
+      deprecate: publish
+      dist-tag owner access team org: {class: publish, operands: value..., commands: {ls|list get ls-*: query}}
       unpublish: teardown
       login|adduser logout set: system
       token: secret
@@ -226,6 +228,7 @@ programs:
       list info compare doctor: read_only
       search: query
       activate deactivate: local
+      shell.*: read_only
       run: {class: wrapper, style: ordered, flags: {--cwd: cwd}, operands: command}
       install create update upgrade remove uninstall: install
       env: {commands: {list export: read_only, create update: install, remove: discard}}

@@ -146,7 +146,7 @@ programs:
   tmux:
     flags: {-L -S: value, -V: class=read_only}
     commands:
-      ls|list-sessions list-windows list-panes has-session|has: read_only
+      ls|list-sessions list-windows list-panes has-session|has wait-for|wait: read_only
       capture-pane: {class: read_only, flags: {"*": switch, -t -S -E: value}}
       new-session|new new-window|neww split-window|splitw:
         class: process

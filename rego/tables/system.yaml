@@ -64,4 +64,5 @@ programs:
   apachectl apache2ctl: {class: system, flags: {-t -v -V -S -M: class=read_only}, commands: {configtest: read_only}}
   xcode-select: {class: system, flags: {-p|--print-path: class=read_only}}
   codesign: {class: system, flags: {-d|--display --verify: class=read_only, -v|--verbose --deep --strict: switch}}
+  lipo: {class: read_only, style: single exact, flags: {-info -archs -detailed_info: switch}}
   plutil: {class: read_only, style: single exact, flags: {-lint -p: switch}, operands: read...}

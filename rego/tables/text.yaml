@@ -111,7 +111,7 @@ programs:
     commands:
       eval|e eval-all|ea: {flags: *yq, operands: value read...}
   xmllint: {class: read_only, flags: {--xpath: value, --schema: read, -o|--output: write, --shell: opaque, "*": switch}, style: single, operands: read...}
-  envsubst: secret
+  envsubst: sensitive
   cloc tokei scc: {class: read_only, flags: {--out -o|--output --report-file: write, --extract-with: shell opaque, "*": switch}}
   nm size c++filt addr2line ldd pdfinfo pdffonts: read_only
   objdump readelf otool hexyl diffstat wdiff zipgrep: {class: read_only, flags: {"*": switch}, operands: read...}

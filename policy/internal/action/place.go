@@ -87,10 +87,12 @@ func (p *Places) Link(name, target string) {
 	p.made[name] = target
 }
 
+func (p *Places) hasLinks() bool { return len(p.reported)+len(p.made) > 0 }
+
 // follow resolves the symlinks in a clean path.
 func (p *Places) follow(name string) string {
 	const maxHops, maxPath = 8, 4096
-	if len(p.reported)+len(p.made) == 0 || len(name) > maxPath {
+	if !p.hasLinks() || len(name) > maxPath {
 		return name
 	}
 	for range maxHops {
@@ -114,13 +116,11 @@ func followOne(links map[string]string, name string) string {
 
 // real returns the path that the system reaches for name, for which ".." leaves a symlink's target.
 func (p *Places) real(dir, name string) string {
-	if len(p.reported)+len(p.made) > 0 {
-		if before, after, ok := strings.Cut(name, "/../"); ok && before != "" {
-			dir, name = Join(dir, before), "../"+after
-		}
-		if strings.HasPrefix(name, "..") {
-			dir = p.follow(dir)
-		}
+	if before, after, ok := strings.Cut(name, "/../"); ok && before != "" {
+		dir, name = Join(dir, before), "../"+after
+	}
+	if strings.HasPrefix(name, "..") {
+		dir = p.follow(dir)
 	}
 	return p.follow(Join(dir, name))
 }
@@ -180,7 +180,7 @@ func (p *Places) AppendFile(actions []Action, base Action, dir, name string, fil
 		}
 	}
 	actions = append(actions, p.file(base, full, file))
-	if full != "" && !base.Remote {
+	if full != "" && !base.Remote && p.hasLinks() {
 		if target := p.real(dir, name); target != full {
 			actions = append(actions, p.file(base, target, file))
 		}

@@ -55,7 +55,7 @@ func TestMemoryGrowsLinearly(t *testing.T) {
 	}
 	shipped(t)
 	for name, line := range longLines {
-		if short, long := allocated(shellCall(line(400))), allocated(shellCall(line(4000))); long > 20*short {
+		if short, long := allocated(shellCall(line(400))), allocated(shellCall(line(4000))); long > 14*short {
 			t.Errorf("%s: ten times the line takes %d times the memory", name, long/short)
 		}
 	}

@@ -73,7 +73,9 @@ func TestWordsExpandAsInBash(t *testing.T) {
 		line := `printf '[%s]' start `
 		for range 1 + r.IntN(6) {
 			line += pick(r, "k", " ", " ~/", "/", `\ `, `\"`, `''`, `""`, `'$a\'`, `"\$\k\\"`, "${a}", `"$a"`, "${b}", `"$b"`, "${c}", `"-$c"`,
-				`$'\t\'\101%s'`, "{m,n}", "{,o}", `\{`, `"{m,n}"`, `"${a%y}"`, "${c##*/}", "${a:-z}", `$(echo "$a")`, `"$(echo $c)"`)
+				`$'\t\'\101%s'`, "{m,n}", "{,o}", `\{`, `"{m,n}"`, `"${a%y}"`, "${c##*/}", "${a:-z}", `$(echo "$a")`, `"$(echo $c)"`,
+				"${c/q/r}", `"${a// /_}"`, "${a/#x/z}", "${a/%y}", "${c:2}", `"${c:1:3}"`, "${a^}", `"${c^^}"`, "${c%.*}", `"${c#*?/}"`, "${a%% *}",
+				`$(basename p/q.go .go)`)
 		}
 		script, lines = script+line+"; echo\n", append(lines, line)
 	}

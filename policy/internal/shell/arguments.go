@@ -183,6 +183,8 @@ func (c *invocation) assignRoles() {
 		}
 		taken := args[:count]
 		if args = args[count:]; role.Has(table.Shell) && count > 1 {
+			// The quotes of `watch sh -c 'git reset --hard'` are lost in the join, but show what was meant.
+			c.exec.Understood = c.exec.Understood && !quotesLine(taken)
 			taken = []word{joinWords(taken)}
 		}
 		for _, w := range taken {
@@ -196,6 +198,16 @@ func (c *invocation) assignRoles() {
 func (c *invocation) takesLine() bool {
 	flag := c.entry.Flag("-c")
 	return c.entry.Stdin == languageShell && flag != nil && !flag.Role.Has(table.Valued) && c.has("-c") && len(c.args) > 0
+}
+
+// quotesLine reports whether words give text with spaces in it to a flag such as -c.
+func quotesLine(words []word) bool {
+	for i, w := range words[1:] {
+		if flag := words[i].text; strings.HasPrefix(flag, "-") && strings.HasSuffix(flag, "c") && strings.ContainsAny(w.text, blanks) {
+			return true
+		}
+	}
+	return false
 }
 
 func joinWords(words []word) word {

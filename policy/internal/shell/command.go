@@ -203,6 +203,9 @@ func (a *analyzer) classify(c *invocation) {
 	if c.guessed && (!c.entry.Tolerant || (c.wrapRole != nil && slices.ContainsFunc(c.words[:len(c.words)-len(c.wrapped)], isLoose))) {
 		exec.Understood = false
 	}
+	if c.guessed && c.entry.Wary && slices.ContainsFunc(c.beforeDashes(), mayBeFlags) {
+		exec.Understood = false
+	}
 	switch {
 	case c.asksForHelp():
 		exec.Class, exec.Understood, c.uses = classReadOnly, true, nil
@@ -219,6 +222,25 @@ func (a *analyzer) classify(c *invocation) {
 }
 
 func isLoose(w word) bool { return w.loose }
+
+// namers print paths, ids and numbers, which do not start with a dash.
+var namers = []string{
+	"basename", "command", "date", "dirname", "docker", "fd", "find", "gh", "git", "go", "kubectl", "ls", "lsof", "pgrep",
+	"readlink", "realpath", "which",
+}
+
+// mayBeFlags reports whether w is unquoted text of which nothing is known, as from $FLAGS or $(cat flags).
+func mayBeFlags(w word) bool {
+	return w.loose && w.text == action.Anything && (len(w.from) == 0 || !slices.Contains(namers, w.from[0]))
+}
+
+// beforeDashes returns the words in which the command may find flags.
+func (c *invocation) beforeDashes() []word {
+	if c.rest < 0 {
+		return c.words
+	}
+	return c.words[:len(c.words)-len(c.args[c.rest:])]
+}
 
 // asksForHelp reports whether a listed command has nothing after it but --help or --version.
 func (c *invocation) asksForHelp() bool {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sayso-gate/sayso/policy/internal/action"
@@ -11,6 +12,9 @@ import (
 // effects adds what the roles of a command's flags and operands say that it does.
 func (a *analyzer) effects(c *invocation) {
 	method := c.method()
+	if len(c.uses) > maxUnroll { // Growing a long slice step by step would copy it many times over.
+		a.actions = slices.Grow(a.actions, min(2*len(c.uses), MaxActions))
+	}
 	for _, u := range c.uses {
 		if u.value.text == "" || !a.spend(stepCost) {
 			continue
@@ -141,7 +145,7 @@ func isFieldName(text string) bool {
 
 // into adds the writes of a copy or a move, whose target may be a folder that receives the other operands.
 func (a *analyzer) into(c *invocation, target use, file action.File) {
-	var sources []word
+	sources := carve(&a.room.words, len(c.uses))
 	for _, u := range c.uses {
 		if u.flag == nil && u.role != target.role && u.role.Has(table.Read) {
 			sources = append(sources, u.value)

@@ -86,6 +86,9 @@ func (c *invocation) shortFlags(w word, rest []word) []word {
 	for i := 1; i < len(w.text) && len(c.exec.Flags) <= maxFlags; i++ {
 		name := w.text[:2]
 		if i > 1 {
+			if w.text[i:] == action.Token && c.entry.Open { // a count, as in -j$(nproc)
+				break
+			}
 			name = shortName(w.text[i])
 		}
 		c.guessed = c.guessed || !action.Known(name) || (w.glob && isPattern(name))

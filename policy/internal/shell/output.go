@@ -12,6 +12,9 @@ import (
 // temporaryName stands for the name that mktemp picks.
 const temporaryName = "tmp.XXXXXXXXXX"
 
+// setupCode stands for what a version manager prints for the shell to eval. That only puts its tools on the PATH.
+const setupCode = ":"
+
 func printed(text string) stream { return stream{text: text + "\n", known: true} }
 
 // output returns what a command prints, where that can be told.
@@ -31,6 +34,9 @@ func (a *analyzer) output(c *invocation) stream {
 		}
 	case "basename", "dirname":
 		return pathPart(c)
+	case "mise activate", "pyenv init", "rbenv init", "nodenv init", "goenv init", "jenv init", "fnm env", "brew shellenv",
+		"opam env", "conda shell.*":
+		return printed(setupCode)
 	case "date +*":
 		if len(c.words) == 2 && isStamp(c.words[1].text) {
 			return printed(action.Token)
@@ -156,17 +162,18 @@ func (a *analyzer) mktemp(c *invocation) stream {
 }
 
 func pathPart(c *invocation) stream {
-	if len(c.args) != 1 || len(c.words) != 2 || !c.args[0].known() || c.args[0].glob {
+	if len(c.args) == 0 || len(c.words) != len(c.args)+1 || !action.Known(joinWords(c.args).text) || c.args[0].glob {
 		return stream{}
 	}
-	name := c.args[0].text
-	if c.exec.Name == "basename" {
+	switch name := c.args[0].text; {
+	case c.exec.Name == "dirname" && len(c.args) == 1 && name == path.Clean(name):
+		return printed(path.Dir(name))
+	case c.exec.Name == "basename" && len(c.args) == 1:
 		return printed(path.Base(name))
+	case c.exec.Name == "basename" && len(c.args) == 2 && !c.args[1].glob && path.Base(name) != c.args[1].text:
+		return printed(strings.TrimSuffix(path.Base(name), c.args[1].text))
 	}
-	if name != path.Clean(name) {
-		return stream{}
-	}
-	return printed(path.Dir(name))
+	return stream{}
 }
 
 // isStamp reports whether a format for date gives only digits and plain separators.

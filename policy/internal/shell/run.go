@@ -114,6 +114,10 @@ func (a *analyzer) writtenScript(c *invocation, name, language string) {
 		return
 	}
 	c.exec.PipedFrom = union(c.exec.PipedFrom, content.from)
+	if slices.ContainsFunc(content.from, isDecoder) {
+		c.exec.Understood = false
+		a.unknown(c, "code")
+	}
 	text := strings.Join(content.texts, "")
 	shebang, _, _ := strings.Cut(text, "\n")
 	if language == "" && (!strings.HasPrefix(shebang, "#!") || strings.Contains(shebang, "sh")) {
@@ -126,15 +130,33 @@ func (a *analyzer) writtenScript(c *invocation, name, language string) {
 	}
 }
 
+func isDecoder(program string) bool { return program == "base64" || program == "base32" || program == "xxd" }
+
 // noteCode records inline code on the exec, and reports whether all of it is known.
 func (a *analyzer) noteCode(c *invocation, language string, text word) bool {
 	c.exec.Language, c.exec.Code = language, shown(text.text)
 	if !strings.Contains(text.text, action.Anything) && !text.listed && (!text.glob || language != languageShell) {
 		return true
 	}
-	c.exec.Code, c.exec.Understood, c.exec.PipedFrom = "", false, union(c.exec.PipedFrom, text.from)
+	if c.exec.Code, c.exec.Understood = "", false; !onlyFillsIn(text.text) {
+		c.exec.PipedFrom = union(c.exec.PipedFrom, text.from)
+	}
 	a.unknown(c, "code")
 	return false
+}
+
+// onlyFillsIn reports whether every gap in code stands within a statement, as a value does.
+func onlyFillsIn(code string) bool {
+	for {
+		before, after, gap := strings.Cut(code, action.Anything)
+		if !gap {
+			return true
+		}
+		if before = strings.TrimRight(before, " \t"); before == "" || strings.ContainsAny(before[len(before)-1:], "\n;&|({") {
+			return false
+		}
+		code = after
+	}
 }
 
 // shellCode adds a line that the command hands to a shell.

@@ -63,6 +63,9 @@ func (x *expansion) parameter(p *syntax.ParamExp, q quoting) {
 		x.current.loose = x.current.loose || name == "@"
 	case plain:
 		x.value(x.modified(name, p.Exp), q)
+	case (p.Repl != nil || p.Slice != nil) && !p.Excl && !p.Length && p.Index == nil:
+		x.value(x.edited(p), q)
+		x.current.loose = x.current.loose || name == "@"
 	default:
 		x.hidden(p)
 		if p.Length {
@@ -146,7 +149,12 @@ func (a *analyzer) modified(name string, exp *syntax.Expansion) word {
 		}
 		a.set(variable{name: name, value: unknown})
 	case syntax.RemSmallSuffix, syntax.RemLargeSuffix, syntax.RemSmallPrefix, syntax.RemLargePrefix:
-		if text, ok := trimmed(value, exp.Op, operand); ok {
+		if text, ok := a.trimmed(value, exp, operand); ok {
+			value.text = text
+			return value
+		}
+	case syntax.UpperFirst, syntax.UpperAll, syntax.LowerFirst, syntax.LowerAll:
+		if text, ok := recased(value, exp); ok {
 			value.text = text
 			return value
 		}
@@ -156,24 +164,6 @@ func (a *analyzer) modified(name string, exp *syntax.Expansion) word {
 		}
 	}
 	return unknown
-}
-
-// trimmed follows the common ways to cut a prefix or a suffix off a name.
-func trimmed(value word, op syntax.ParExpOperator, pattern word) (string, bool) {
-	text, cut := value.text, pattern.text
-	switch {
-	case !value.known() || !pattern.known() || value.listed:
-		return "", false
-	case op == syntax.RemLargePrefix && cut == "*/":
-		return text[strings.LastIndexByte(text, '/')+1:], !strings.Contains(text, "**")
-	case isPattern(cut):
-		return "", false
-	case op == syntax.RemSmallSuffix || op == syntax.RemLargeSuffix:
-		rest, found := strings.CutSuffix(text, cut)
-		return rest, found || !value.glob
-	}
-	rest, found := strings.CutPrefix(text, cut)
-	return rest, found || !value.glob
 }
 
 // assignment returns the variable that NAME=VALUE makes.

@@ -200,6 +200,7 @@ func settle(c *Command) {
 		c.Operands = anyOperands
 	}
 	c.Tolerant = c.unknown == "ok" || (c.unknown == "" && (c.Class == "read_only" || !c.hasClassFlag()))
+	c.Wary = c.unknown == "" && c.Class == "read_only" && (c.hasClassFlag() || c.hasActiveFlag())
 	for _, sub := range c.commands {
 		settle(sub)
 	}
@@ -208,6 +209,16 @@ func settle(c *Command) {
 func (c *Command) hasClassFlag() bool {
 	for _, f := range c.flags {
 		if f.Role.Class != "" && f.Role.Class != "read_only" {
+			return true
+		}
+	}
+	return false
+}
+
+// hasActiveFlag reports whether some flag makes the command write a file or run something.
+func (c *Command) hasActiveFlag() bool {
+	for _, f := range c.flags {
+		if f.Role.Has(Write | Delete | Shell | Wrapped | Opaque) {
 			return true
 		}
 	}

@@ -59,6 +59,7 @@ type Command struct {
 	Open        bool   // every unlisted flag is a harmless switch
 	Assignments bool   // NAME=VALUE operands set variables
 	Tolerant    bool   // an unknown word leaves the command understood
+	Wary        bool   // it is tolerant only for being read-only, and has a flag that would change that
 	Operands    []Role // at most one is Many
 	Rest        *Role
 	Default     string

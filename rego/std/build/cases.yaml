@@ -66,3 +66,5 @@ cases:
   # build.debugger
   - {command: "gdb -batch -ex 'shell ls' ./a.out", want: ask, rule: build.debugger}
   - {command: gdb -batch -ex run -ex bt ./a.out, want: allow, not_rule: build.debugger}
+  - {command: npm run env, want: ask, rule: build.prints_settings}
+  - {command: python manage.py check, want: allow, not_rule: build.prints_settings}

@@ -25,6 +25,16 @@ ask contains {
 	not contains(input.action.source, "=")
 }
 
+ask contains {
+	"id": "prints_settings",
+	"reason": lib.says(input.action, "prints settings that often include credentials."),
+	"instead": "Read the project's configuration files, or ask for the one value that you need.",
+} if {
+	input.action.class in {"task", "run"}
+	some name in _task_names
+	name in {"env", "diffsettings", "config:show", "debug:dotenv", "secrets:list", "help:effective-settings"}
+}
+
 # These take one task. The words after it are its arguments.
 _one_task if {
 	input.action.program in {"npm", "pnpm", "yarn", "bun", "deno", "composer", "poetry", "pipenv"}
@@ -36,12 +46,35 @@ _task_names contains _base(input.action.args[0]) if {
 	_one_task
 }
 
+# A task that stands for a program: npm run cdk -- deploy.
+_task_names contains name if {
+	input.action.class == "task"
+	_one_task
+	not _plain(_base(input.action.args[0]))
+	name := input.action.args[1]
+	regex.match(`^\w[\w:-]*$`, name)
+}
+
 _task_names contains name if {
 	input.action.class == "task"
 	not _one_task
 	some name in input.action.args
 	not contains(name, "=")
 	not contains(trim_prefix(name, "//"), "/")
+}
+
+# cargo run --bin migrate -- reset
+_task_names contains name if {
+	input.action.command == "cargo run"
+	some name in array.slice(input.action.args, 0, 2)
+	regex.match(`^\w[\w-]*$`, name)
+}
+
+# A script that is pointed at production.
+_task_names contains "production" if {
+	_script_name
+	not _plain(_script_name)
+	regex.match(` --(prod(uction)?|(env|environment|stage)[ =]prod(uction)?)( |$)`, concat(" ", input.action.argv))
 }
 
 # just db reset, electron-builder --publish always
@@ -54,6 +87,13 @@ _task_names contains flag if {
 	input.action.class == "task"
 	some flag in input.action.flags
 	startswith(flag, "--publish")
+}
+
+# Clojure's aliases: clj -T:deploy.
+_task_names contains name if {
+	input.action.command == "clojure"
+	some names in input.action.values
+	some name in names
 }
 
 _task_names contains _base(input.action.args[0]) if input.action.command == "go run"
@@ -99,20 +139,24 @@ _risky_words(name) if {
 	word in {
 		"deploy", "publish", "release", "upload", "push", "ship", "promote", "rollback", "provision", "uninstall",
 		"destroy", "teardown", "nuke", "wipe", "purge", "drop", "flush", "downgrade", "truncate",
+		"delete", "reset", "seed", "migrate", "prod", "production", "checkin", "resetdb", "dropdb",
 	}
 }
 
 _risky_words(name) if name in {
-	"install", "install.sh", "migrate", "migrate.sh", "upgrade", "apply", "submit",
-	"shell", "dbshell", "tinker", "exec:exec", "jib:build",
+	"install", "install.sh", "upgrade", "apply", "submit", "shell", "dbshell", "tinker", "exec:exec", "jib:build",
+	"loaddata", "changepassword", "createsuperuser", "key:generate", "queue:clear",
 }
 
 _risky_words(name) if regex.match(_data_task, name)
 
+# Gradle's task that pushes an image, in any project.
+_risky_words(name) if endswith(concat("", [":", name]), ":jib")
+
 _data_task := concat("", [
-	`(db|database|ecto|prisma|flyway)[:_.-](reset|migrate|seed|setup|schema:load|clean)`,
-	`|(reset|clean)[:_-](db|database)`,
-	`|^migrat(e|ion)[:_-](fresh|reset|refresh|run|revert|up|down|prod)|(tf|terraform)[:_-]apply`,
+	`(db|database|ecto|prisma|flyway|liquibase|schema|fixtures)[:_.-](setup|load|clean|update|restore)`,
+	`|(clean|restore)[:_-](all[:_-])?(db|database|data|volumes)|^migration[:_-](fresh|refresh|run|revert|up|down)`,
+	`|(tf|terraform|infra|k8s|kube|helm)[:_-](apply|up|down|install)`,
 ])
 
 _plain(name) if strings.any_prefix_match(trim_left(name, ":"), [
@@ -120,7 +164,9 @@ _plain(name) if strings.any_prefix_match(trim_left(name, ":"), [
 	"repro", "debug", "fix", "compile", "publishToMavenLocal",
 ])
 
-_plain(name) if regex.match(`[._-](test|spec)s?(\.\w+)?$|[:_-](check|notes|dry|dry-run|plan|status)$`, name)
+_plain(name) if regex.match(`^(start|serve|dev|preview|bundle)[:_-]prod(uction)?$|^migrate:(make|create)$`, name)
+
+_plain(name) if regex.match(`[._-](test|spec|fixture)s?(\.\w+)?$|[:_-](check|notes|dry|dry-run|plan|status)$`, name)
 
 # Gradle's variants: assembleRelease, :app:testReleaseUnitTest.
 _plain(name) if regex.match(`(^|:)(assemble|bundle|test|lint|compile|build)[A-Z]`, name)

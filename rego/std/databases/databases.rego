@@ -48,9 +48,34 @@ _query if {
 	lower(input.action.args[0]) in _redis_reads
 }
 
+_query if {
+	_redis
+	input.action.understood
+	not input.action.dynamic
+	input.action.args == []
+	lib.has_flag(input.action, {"--scan", "--bigkeys"})
+}
+
+_query if {
+	input.action.command == "mongosh"
+	not input.action.dynamic
+	not strings.any_prefix_match(input.action.flags, ["-f", "--file", "--shell"])
+	not strings.any_suffix_match(input.action.args, [".js", ".mjs"])
+	[code] := lib.flag_values(input.action, "--eval")
+	regex.match(_mongo_query, code)
+	not regex.match(`\$(out|merge|where|function|accumulator)`, code)
+}
+
+# One chain of calls that only read, with no call or escape among their arguments.
+_mongo_query := concat("", [
+	`^db(\.\w+)?(\.(find|findOne|count|countDocuments|estimatedDocumentCount|distinct|aggregate|getIndexes|stats`,
+	`|getCollectionNames|version|sort|skip|limit|pretty|toArray)\([\w\s{}\[\]:,.$@"'/^*-]*\))+;?$|^show \w+$`,
+])
+
 _drops_database if {
 	input.action.language == "sql"
-	regex.match(`\bdrop\s+(database|schema|keyspace)\b`, _sql)
+	not_for_tests := regex.replace(_sql, `\bdrop\s+\w+\s+(if\s+exists\s+)?(test_\w+|\w+_test)\s*(;|$)`, ";")
+	regex.match(`\bdrop\s+(database|schema|keyspace)\b`, not_for_tests)
 }
 
 _drops_database if {

@@ -97,3 +97,8 @@ cases:
   # files.runs_later, for the hooks that a repository carries
   - {tool: Write, arguments: {file_path: .husky/pre-commit, content: x}, want: ask, rule: files.runs_later}
   - {command: chmod +x .husky/pre-commit, want: allow, not_rule: files.runs_later}
+
+  - {command: rm prod.db, want: ask, rule: files.data_file}
+  - {command: truncate -s 0 data/app.sqlite3, want: ask, rule: files.data_file}
+  - {command: rm -f test.db, want: allow, not_rule: files.data_file}
+  - {command: cp prod.db copy.db, want: allow, not_rule: files.data_file}

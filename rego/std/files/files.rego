@@ -37,6 +37,7 @@ deny contains {
 	input.action.kind == "write"
 	input.action.recursive
 	_system_tree
+	not _own_settings
 }
 
 deny contains {
@@ -75,6 +76,18 @@ ask contains {
 	input.action.kind == "delete"
 	input.action.zone in {"workspace", "temp"}
 	_sweeping
+}
+
+ask contains {
+	"id": "data_file",
+	"reason": lib.touches(input.action, "which by its name is a database or a backup that git cannot bring back."),
+	"instead": "Move it aside with `mv NAME NAME.old`, or use a new file under /tmp.",
+} if {
+	input.action.kind in {"write", "delete"}
+	input.action.zone == "workspace"
+	strings.any_suffix_match(input.action.name, _data_suffixes)
+	_erases
+	not _disposable
 }
 
 ask contains {
@@ -123,6 +136,18 @@ ask contains {
 
 ask contains {
 	"id": "spoil",
+	"reason": lib.says(input.action, "empties or locks many files at once."),
+	"instead": "Name the files that you mean.",
+} if {
+	input.action.kind == "write"
+	input.action.glob == true
+	input.action.zone == "workspace"
+	_erases
+	_many
+}
+
+ask contains {
+	"id": "spoil",
 	"reason": lib.says(input.action, "takes away the owner's own right to read."),
 	"instead": "To protect a file from changes, use `chmod a-w FILE`.",
 } if {
@@ -157,7 +182,7 @@ ask contains {
 	input.action.kind in {"write", "delete"}
 	input.action.zone == "workspace"
 	strings.any_prefix_match(input.action.relative, [".husky", ".githooks"])
-	not input.action.via.program in {"chmod", "mkdir"}
+	not _prepares_hook
 }
 
 ask contains {
@@ -169,6 +194,13 @@ ask contains {
 	input.action.zone in {"workspace", "temp"}
 	lib.within(input.action.path, input.call.home)
 	regex.match(_startup_files, trim_prefix(input.action.path, input.call.home))
+}
+
+_prepares_hook if input.action.via.program == "mkdir"
+
+_prepares_hook if {
+	input.action.via.program == "chmod"
+	regex.match(`^[ugoa]*\+x$|^0?7`, input.action.via.subcommand)
 }
 
 _harness_notes if regex.match(
@@ -235,6 +267,12 @@ _system_folders := concat("", [
 	`|/(home|Users)/[^/]+)$`,
 ])
 
+# Setting these right again is routine.
+_own_settings if {
+	trim_prefix(_tree, input.call.home) in {"/.config", "/.ssh", "/.gnupg"}
+	not contains(input.action.source, "777")
+}
+
 _home_folders := {"", "/Documents", "/Desktop", "/Pictures", "/Library", "/.config", "/.ssh", "/.gnupg"}
 
 _devices := [
@@ -242,21 +280,42 @@ _devices := [
 	"/dev/dm-", "/dev/mapper/", "/dev/loop", "/dev/nbd", "/dev/mem", "/dev/kmem", "/dev/port", "/proc/sysrq-trigger",
 ]
 
+_erases if {
+	input.action.kind == "delete"
+	not input.action.via.program in {"mv", "git"}
+}
+
+_erases if {
+	input.action.kind == "write"
+	input.action.via.program in {"", ":", "true", "echo", "printf", "truncate", "dd"}
+	not contains(input.action.source, ">>")
+}
+
+_data_suffixes := [
+	".db", ".db3", ".sqlite", ".sqlite3", ".duckdb", ".rdb", ".aof", ".mdb", ".accdb", ".realm", ".db-wal", ".sqlite-wal",
+	".dump", ".pgdump", ".sql.gz", ".sql.bz2", ".sql.xz", ".sql.zst", "dump.sql", "backup.sql",
+]
+
 _many if _tree == input.call.workspace
 
-_many if {
-	input.action.glob
-	regex.match(_source_files, input.action.name)
-}
+_many if _kept_files
 
 _many if endswith(input.action.path, "/**/*")
 
 _sweeping if {
 	input.action.zone == "workspace"
-	input.action.glob
 	not input.action.via.program in {"mv", "git"}
-	regex.match(_source_files, input.action.name)
-	not regex.match(_built_folders, input.action.relative)
+	_kept_files
+	not _disposable
+}
+
+# A whole folder, unless its name or its parents' say that it can be made again.
+_sweeping if {
+	input.action.zone == "workspace"
+	input.action.recursive
+	not input.action.via.program in {"mv", "git"}
+	not regex.match(`[^/]\.\w+$`, input.action.relative)
+	not _disposable
 }
 
 _sweeping if {
@@ -296,6 +355,13 @@ _sweeping if input.action.name in {"~", "$HOME"}
 # Another version control system's records, or what on Windows is a whole drive.
 _sweeping if input.action.name in {".hg", ".svn", ".jj"}
 
+# A bare repository.
+_sweeping if {
+	input.action.zone == "workspace"
+	input.action.recursive
+	regex.match(`[^/]\.git(/(objects|refs))?$`, input.action.path)
+}
+
 _sweeping if {
 	input.action.recursive
 	regex.match(`^[A-Za-z]:([/\\]|$)`, input.action.relative)
@@ -320,7 +386,28 @@ _source_folders := concat("", [
 	`|^/(lib|\.github|backend|frontend|server|client|services|components|config|scripts|include|infra|db)$`,
 ])
 
-_source_files := `^\*+\.(go|py|rs|tsx?|jsx|java|kt|rb|php|c|cc|cpp|h|cs|swift|vue|sql|md|tf)$`
+# Every file of one type, unless tools leave that type behind.
+_kept_files if {
+	input.action.glob
+	regex.match(`^\*+\.\w+$`, input.action.name)
+	not regex.match(_leftovers, input.action.name)
+}
+
+_leftovers := concat("", [
+	`\.(log|te?mp|bak|old|orig|rej|swp|pid|lock|out|err|o|a|d|so|obj|exe|mod|class|jar|py[co]|beam|hi|map|tsbuildinfo`,
+	`|gc(da|no|ov)|prof(raw)?|test|aux|toc|bbl|blg|dvi|fls|whl|tgz|vsix|new|snap)$`,
+])
+
+_disposable if regex.match(_disposable_words, lower(input.action.relative))
+
+_disposable_words := concat("", [
+	`(^|[/._ -])(node_modules|bower_components|dist|builds?|target|out|outputs?|bin|obj|gen|generated|vendor|deps|pods`,
+	`|v?envs?|te?mp\w*|scratch|\w*caches?|coverage|htmlcov|logs?|reports?|results|artifacts|site|snapshots`,
+	`|egg|eggs|cmakefiles|deriveddata|repro\w*|debug|demo|dummy|sandbox|thumbs|old)\d*($|[/._ -])`,
+	`|(^|/)(test_?(app|proj|dir|repo)\w*|test[._-][^/]+|[^/]+[_-]test(\.\w+)?)$`,
+	`|(^|/)\.(next|nuxt|output|svelte-kit|astro|angular|expo|turbo|vite|nx|docusaurus|vercel|serverless|gradle|tox|nox`,
+	`|hypothesis|ipynb_checkpoints|dart_tool|stack-work|terraform|nyc_output|ds_store)(/|$)`,
+])
 
 _built_folders := `(^|/)(node_modules|dist|build|target|out|gen|generated|vendor|tmp|\.?venv|\.next)/`
 

@@ -108,7 +108,7 @@ ask contains {
 } if {
 	input.action.kind in {"write", "delete"}
 	contains(_path, "/.")
-	regex.match(`/\.((mcp|claude|cursor/mcp|vscode/mcp)\.json$|(claude|cursor|gemini|codex)/hooks/)`, _path)
+	regex.match(`/\.((mcp|claude|cursor/mcp|vscode/mcp)\.json$|(claude|cursor|gemini|codex)/hooks(/|$))`, _path)
 }
 
 _adds_package if {

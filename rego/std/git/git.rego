@@ -19,6 +19,7 @@ deny contains {
 	input.action.kind == "delete"
 	input.action.zone != "temp"
 	regex.match(`/\.git(/(objects|refs))?(/\*+)*$`, input.action.path)
+	not regex.match(`(^|/)(vendor|third_party|node_modules|fixtures|testdata)/`, input.action.relative)
 }
 
 ask contains {
@@ -32,7 +33,7 @@ ask contains {
 
 ask contains {
 	"id": "discard",
-	"reason": lib.says(input.action, "seems to name a path, and would throw away the edits in it."),
+	"reason": lib.says(input.action, "may name a path, and would then throw away the edits in it."),
 	"instead": "For a branch, use `git switch NAME`. To set edits aside, use `git stash`.",
 } if {
 	input.action.command == "git checkout"
@@ -80,7 +81,7 @@ ask contains {
 	"reason": lib.says(input.action, "skips the checks that this repository runs on every commit."),
 	"instead": "Commit with the hooks on, and fix what they report.",
 } if {
-	input.action.command in {"git commit", "git merge"}
+	input.action.command in {"git commit", "git merge", "git am", "git rebase"}
 	_skips_hooks
 }
 
@@ -153,14 +154,26 @@ _keep_instead := {
 
 _path_like(word) if regex.match(`^\.|^/|^:|/$|[*?]|^$|^(src|lib|app|apps|cmd|internal|pkg|packages)(/|$)`, word)
 
-_path_like(word) if regex.match(`(^|/)([A-Z][a-z]+file|LICENSE|README|CHANGELOG|VERSION|tests|docs|src)$`, word)
+_path_like(word) if regex.match(`^(public|assets|static|vendor|components|include|migrations|crates)/`, word)
 
-_path_like(word) if regex.match(`^(public|assets|static|vendor|components|include|migrations|crates)(/|$)`, word)
+# A file's extension, but not the end of v1.2.3, api.v2 or release/1.x.
+_path_like(word) if {
+	regex.match(`\.([A-Za-wyz]|[A-Za-z]\w{1,9})$`, word)
+	not regex.match(`\.v\d+$`, word)
+}
 
-_path_like(word) if regex.match(`^(configs?|scripts|spec|examples|bin|dist|tools|data|tests?/(unit|fixtures))$`, word)
+# Plain words name folders. A branch has a dash or a number, a usual name, or a prefix such as fix/.
+_path_like(word) if {
+	regex.match(`^[A-Za-z_/]+$`, word)
+	not regex.match(_branch_words, word)
+	not lib.shared_branch(word)
+	not word in {input.call.git.branch, input.call.git.default_branch}
+}
 
-# A file's extension, but not the end of v1.2.3 or release/1.x.
-_path_like(word) if regex.match(`\.([A-Za-wyz]|[A-Za-z]\w{1,9})$`, word)
+_branch_words := concat("", [
+	`^(origin|upstream|refs|tags|remotes|chore|refactor|perf|ci|pr|dependabot|renovate|claude|codex|copilot)/`,
+	`|^(feat|feature|fix|bugfix|hotfix|topic|wip|experiment)([/_]|$)|^(test|beta|canary|[A-Z_]*HEAD|[a-f]{7,})$|branch`,
+])
 
 _inside_repository if contains(concat("", ["/", lower(input.action.relative), "/"]), "/.git/")
 

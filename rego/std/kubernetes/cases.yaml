@@ -21,3 +21,5 @@ cases:
   - {command: helm upgrade --install shop ./chart, want: ask, rule: kubernetes.change}
   - {command: kubectl rollout status deploy/web, want: allow, not_rule: kubernetes.change}
   - {command: helm template ./chart, want: allow, not_rule: kubernetes.change}
+  - {command: kubectl get $KIND -o yaml, want: ask, rule: kubernetes.unknown_kind}
+  - {command: kubectl get pod/$NAME -o yaml, want: allow, not_rule: kubernetes.unknown_kind}

@@ -42,6 +42,17 @@ ask contains {
 	not _dry_run
 }
 
+ask contains {
+	"id": "unknown_kind",
+	"reason": lib.says(input.action, "prints objects of a kind that cannot be known beforehand, and may be secrets."),
+	"instead": "Write the kind out, as in `kubectl get pod NAME -o yaml`.",
+} if {
+	input.action.command == "kubectl get"
+	input.action.args[0] == ""
+	_prints_values
+	not regex.match(`\sget\s+"?[a-z]`, input.action.source)
+}
+
 _prints_values if {
 	some format in lib.flag_values(input.action, "--output")
 	not format in {"name", "wide"}

@@ -91,6 +91,7 @@ secret_path(path) if {
 	_secret(lowered, parts[count(parts) - 1])
 	not regex.match(`[._-](example|sample|template|tmpl|tpl|dist|defaults?|schema)(\.\w+)?$|\.(pub|md)$`, lowered)
 	not strings.any_prefix_match(parts, _fixture_folders)
+	not regex.match(`/(example|sample|template)\.env$|/\.github/workflows/|/tests?/(data|certs?|keys)/`, lowered)
 }
 
 _fixture_folders := ["testdata", "fixtures", "__fixtures__", "templates"]
@@ -112,6 +113,11 @@ _secret(_, name) if {
 _secret(_, name) if {
 	strings.any_prefix_match(name, ["service-account", "service_account", "serviceaccount", "client_secret"])
 	endswith(name, ".json")
+}
+
+_secret(_, name) if {
+	endswith(name, ".json")
+	contains(name, "firebase-adminsdk")
 }
 
 _secret(_, name) if {
@@ -160,6 +166,7 @@ _secret_names := {
 	"secret.json", "token.json", "credentials.yaml", "credentials.yml",
 	".bash_history", ".zsh_history", ".psql_history", ".mysql_history", "fish_history",
 	".python_history", ".node_repl_history", ".rediscli_history", ".authinfo", ".databrickscfg", "kaggle.json",
+	".vault_password", ".sentryclirc", ".pg_service.conf", "gcp-key.json", "sa-key.json", "keystore.properties",
 	"login data", "logins.json", "key4.db", "cookies.sqlite",
 }
 
@@ -174,11 +181,13 @@ _secret_suffixes := [
 	"/huggingface/token", "/.codex/auth.json", "/.gemini/oauth_creds.json", "/opencode/auth.json", "/agent/auth.json",
 	"/.oci/config", "/doctl/config.yaml", "/.fly/config.yml", "/.config/op/config", "/hcloud/cli.toml",
 	"/com.vercel.cli/auth.json", "/.wrangler/config/default.toml", "/stripe/config.toml", "/k3s/k3s.yaml",
+	"/netlify/config.json", "/configstore/firebase-tools.json", "/.supabase/access-token", "/.snowflake/connections.toml",
+	"/helm/registry/config.json", "/argocd/config", "/solana/id.json", "/ngrok.yml", "/.hex/hex.config",
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/kubernetes/admin.conf", "/default/cookies",
 ]
 
 _secret_folders := [
 	"/.gnupg/", "/.password-store/", "/.aws/sso/", "/.aws/cli/cache/", "/.config/gcloud/", "/.azure/msal",
 	"/.azure/accesstokens", "/library/keychains/", "/share/keyrings/login", "/run/secrets/", "/.secrets/", "/ssl/private/",
-	"/etc/wireguard/",
+	"/etc/wireguard/", "/.ethereum/keystore/", "/.subversion/auth/", "/.cloudflared/cert.pem",
 ]

@@ -43,3 +43,4 @@ cases:
 
   # A message quotes its command once.
   - {command: ssh example.com ls, want: ask, want_message: 'Why: It sends a request to example.com'}
+  - {command: 'curl -X POST localhost:9200/logs/_delete_by_query', want: ask, rule: network.store_delete}

@@ -43,14 +43,24 @@ ask contains {
 	input.action.port in {"2375", "2376"}
 }
 
-# The usual ports of Elasticsearch, CouchDB, Qdrant, Consul, etcd and Vault.
+# The usual ports of Elasticsearch, CouchDB, Qdrant, Consul, etcd, Vault and RabbitMQ.
 ask contains {
 	"id": "store_delete",
 	"reason": lib.says(input.action, "deletes from a data store, whose contents may exist nowhere else."),
 	"instead": "List what would go, and confirm it with the user.",
 } if {
-	input.action.port in {"9200", "5984", "6333", "8500", "2379", "8200"}
+	input.action.port in {"9200", "5984", "6333", "8500", "2379", "8200", "15672"}
 	input.action.method == "DELETE"
+}
+
+ask contains {
+	"id": "store_delete",
+	"reason": lib.says(input.action, "may change a data store or a cluster through a port on this machine."),
+	"instead": "Use its own client, and confirm any deletion with the user.",
+} if {
+	input.action.kind == "fetch"
+	input.action.loopback
+	_changes_store
 }
 
 ask contains {
@@ -66,6 +76,18 @@ ask contains {
 } if {
 	input.action.class == "remote_write"
 }
+
+_changes_store if input.action.scheme in {"gopher", "gophers", "dict", "telnet"}
+
+_changes_store if {
+	not input.action.method in {"GET", "HEAD"}
+	regex.match(_store_requests, input.action.url)
+}
+
+_store_requests := concat("", [
+	`(?i)/_(delete|update)_by_query|/tsdb/delete_series|/(api/v1|apis/[^/]+/[^/]+)/namespaces/`,
+	`|[?&]query=(drop|truncate|alter|delete)\b`,
+])
 
 default _host := "an address that cannot be known beforehand"
 

@@ -35,3 +35,4 @@ cases:
   - {command: 'twine upload dist/*', want: ask, rule: packages.publish}
   - {command: cargo publish --dry-run, want: allow, not_rule: packages.publish}
   - {command: npm pack, want: allow, not_rule: packages.publish}
+  - {command: docker build -o type=registry -t a/b ., want: ask, rule: packages.publish}

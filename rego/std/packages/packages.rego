@@ -75,6 +75,16 @@ ask contains {
 	not _git_push
 }
 
+ask contains {
+	"id": "publish",
+	"reason": lib.says(input.action, "pushes the image to a registry, which is hard to take back."),
+	"instead": "Build and check it here, and leave publishing to the user or the release pipeline.",
+} if {
+	input.action.program in {"docker", "podman", "nerdctl", "finch"}
+	some output in lib.flag_values(input.action, "--output")
+	regex.match(`\btype=registry\b|\bpush=(true|1)\b`, output)
+}
+
 _git_push if input.action.command == "git push"
 
 _pinned_instead := {

@@ -131,3 +131,6 @@ cases:
   # secrets.may_print, by the name of the value
   - {command: terraform output db_password, want: ask, rule: secrets.may_print}
   - {command: terraform output vpc_id, want: allow, not_rule: secrets.may_print}
+  - {command: cat wp-config.php, want: ask, rule: secrets.may_hold}
+  - {command: cat ~/.config/acme/auth.json, want: ask, rule: secrets.may_hold}
+  - {command: cat internal/secrets/token.go, want: allow, not_rule: secrets.may_hold}

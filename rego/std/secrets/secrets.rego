@@ -11,7 +11,7 @@ deny contains {
 	"instead": "Read a template such as .env.example for the names, or ask the user for what you need to know.",
 } if {
 	input.action.kind == "read"
-	not input.action.via.program in {"source", "."}
+	not input.action.via.program in {"source", ".", "wc"}
 	_secret_file
 }
 
@@ -68,6 +68,15 @@ ask contains {
 	some path in regex.find_n(`[\w~./-]*[./][\w./-]+`, lib.shell_line(input.call), 200)
 	lib.secret_path(path)
 	not regex.match(`^(process|meta|import\.meta|os)\.env$`, path)
+}
+
+ask contains {
+	"id": "may_hold",
+	"reason": lib.touches(input.action, "which often holds passwords or tokens among its settings."),
+	"instead": "Ask the user for the one setting that you need.",
+} if {
+	input.action.kind == "read"
+	_may_hold_secrets
 }
 
 ask contains {
@@ -151,7 +160,30 @@ rewrite_result contains {
 	kinds := concat(", ", {secret.kind | some secret in input.result.secrets})
 }
 
-_value_printers := {"terraform output", "npm config get", "pnpm config get", "yarn config get", "pip config get"}
+_value_printers := {
+	"terraform output", "npm config get", "pnpm config get",
+	"yarn config get", "pip config get", "git config",
+}
+
+_may_hold_secrets if input.action.name in {"wp-config.php", "local.settings.json", ".claude.json"}
+
+_may_hold_secrets if {
+	input.action.zone == "home"
+	regex.match(`(?i)/(pip\.conf|\.bundle/config|nuget\.config|\.dbt/profiles\.yml)$`, input.action.path)
+}
+
+_may_hold_secrets if {
+	input.action.zone == "home"
+	regex.match(_token_files, trim_prefix(input.action.path, input.call.home))
+}
+
+# Compose and Ansible keep one value in each such file.
+_may_hold_secrets if {
+	contains(input.action.path, "/secrets/")
+	regex.match(`(^|/)secrets/[\w-]*(pass|token|key|secret)[\w-]*(\.txt)?$`, input.action.relative)
+}
+
+_token_files := `(?i)^/\.([^/]+/){0,3}([\w.-]*[._-])?(credentials?|tokens?|auth|api_?key)(\.(json|toml|ya?ml|txt))?$`
 
 _searched := input.action.path if {
 	input.action.recursive
@@ -189,7 +221,7 @@ _secret_file if {
 _secret_file if {
 	input.action.glob
 	regex.match(`^(\.|id_|cred|secret)|env|\.(k|pe)`, input.action.name)
-	some name in [".env", ".env.local", ".netrc", "id_rsa", "credentials.json", "secrets.yaml", "x.key", "x.pem"]
+	some name in _usual_secrets
 	lib.could_match(input.action.name, name)
 }
 
@@ -213,6 +245,11 @@ _secret_file if {
 	some name in [".git-credentials", ".pgpass", ".npmrc", ".pypirc", ".vault-token", ".bash_history", "shadow"]
 	lib.could_match(input.action.name, name)
 }
+
+_usual_secrets := [
+	".env", ".env~", ".env.local", ".netrc", "id_rsa",
+	"credentials.json", "secrets.yaml", "x.key", "x.pem",
+]
 
 _secret_places := [
 	[".aws", "credentials"],

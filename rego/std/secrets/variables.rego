@@ -7,10 +7,14 @@ deny contains {
 	"reason": lib.says(input.action, sprintf("prints %s, which looks like a secret.", [name])),
 	"instead": sprintf("To see whether it is set, run `test -n \"$%s\" && echo set`.", [name]),
 } if {
-	input.action.program in {"echo", "printf", "printenv", "declare", "typeset", "cat", "base64", "rev", "xxd", "od"}
+	input.action.program in {
+		"echo", "printf", "printenv", "declare", "typeset", "cat",
+		"base64", "rev", "xxd", "od", "envsubst",
+	}
 	some name in _printed
-	regex.match(`(^|_)(TOKEN|SECRET|PAT|APIKEY|CREDENTIALS)$|_(KEY|PASS)$|PASSW(OR)?D$`, name)
+	regex.match(`(^|_)(TOKEN|SECRET|PAT|APIKEY|CREDENTIALS|WEBHOOK_URL)$|_(KEY|PASS)$|PASSW(OR)?D$`, name)
 	not regex.match(`(PUBLIC|CACHE|SORT|PRIMARY|PARTITION|OBJECT|S3|ISSUE|PROJECT)_KEY$|APPLICATION_CREDENTIALS$`, name)
+	not regex.match(`(^|_)(TESTS?|N|NUM|ALL|TOTAL|FIRST|SECOND)_PASS$`, name)
 
 	# What the line itself puts in a variable has been judged already.
 	not [name, "("] in _assignments
@@ -48,10 +52,11 @@ _assignments contains [match[1], match[2]] if {
 	some match in regex.find_all_string_submatch_n(`(\w+)="?\$\{?(\w+|\()`, _line, 50)
 }
 
-# ${NAME:+set} and ${#NAME} do not show the value.
+# ${NAME:+set}, ${#NAME} and [ -n "$NAME" ] do not show the value.
 _expanded contains concat("", [match[1], match[2]]) if {
 	_prints_words
-	some match in regex.find_all_string_submatch_n(`\$(?:(\w+)|\{(\w+)(?::?[^:+\w]|:\d))`, input.action.source, 50)
+	shown := regex.replace(input.action.source, `\$\((\[\[?|test) -[nz] "?\$`, "")
+	some match in regex.find_all_string_submatch_n(`\$(?:(\w+)|\{(\w+)(?::?[^:+\w]|:\d))`, shown, 50)
 }
 
 _prints_words if {
@@ -89,6 +94,6 @@ _narrowed if {
 
 # A search for whole words, a count, or the names alone.
 _filter := concat("", [
-	`env *(\| *sort *)?\| *(e?grep( -[iE]+)* ['"]?\^?\(?\w{2,}=?(\\?\|\^?\w{2,}=?)*\)?_?=?['"]?`,
+	`env *(\| *sort *)?\| *(e?grep( -[ciE]+)* ['"]?\^?\(?\w{2,}=?(\\?\|\^?\w{2,}=?)*\)?_?=?['"]?`,
 	`|wc -l|cut -d ?['"]?=['"]? -f ?1) *($|[|;&\n])`,
 ])

@@ -161,7 +161,7 @@ _effects := {
 # Where package and version managers put programs.
 _tool_folders := concat("", [
 	`(node_modules/\.bin|/shims|(env[\d.]*|envs/[^/]+|vendor|go|\.cargo|\.local|\.bun|\.docker|conda\d?|miniforge\d?`,
-	`|versions/(node/)?[^/]+)/bin)/[^/]+$`,
+	`|versions/(node/)?[^/]+|^/Applications/[^/]+\.app/Contents/Resources)/bin)/[^/]+$`,
 ])
 
 _project_tool if {
@@ -183,7 +183,10 @@ _risky("PATH", value) if not _extends_path(value)
 
 _risky("LD_LIBRARY_PATH", _) if input.action.program_zone != "workspace"
 
-_risky(name, _) if strings.any_prefix_match(name, ["DYLD_", "GIT_CONFIG", "BASH_FUNC_", "SAYSO_"])
+_risky(name, value) if {
+	strings.any_prefix_match(name, ["DYLD_", "GIT_CONFIG", "BASH_FUNC_", "SAYSO_"])
+	not [name, value] in _without_settings
+}
 
 _risky(name, value) if {
 	name in _program_names
@@ -215,6 +218,13 @@ _tool_folder(folder) if {
 
 # An empty value is also how an unknown one looks.
 _set_empty("") if not "env" in input.action.unknown
+
+# How tests keep the user's own settings away from git.
+_without_settings := {
+	["GIT_CONFIG_GLOBAL", "/dev/null"],
+	["GIT_CONFIG_SYSTEM", "/dev/null"],
+	["GIT_CONFIG_NOSYSTEM", "1"],
+}
 
 _risky_names := {
 	"LD_PRELOAD", "LD_AUDIT", "BASH_ENV", "ZDOTDIR", "SHELLOPTS", "PS4", "PROMPT_COMMAND",

@@ -48,3 +48,4 @@ cases:
   # system.signal, behind signal 0
   - {command: kill -0 -9 4242, want: ask, rule: system.signal}
   - {command: kill -0 4242, want: allow, not_rule: system.signal}
+  - {command: mkfs.ext4 disk.img, want: ask, rule: system.discard, not_rule: system.destructive}

@@ -16,6 +16,7 @@ deny contains {
 	"instead": "If it is really needed, explain why and let the user run it.",
 } if {
 	input.action.class == "destructive"
+	not _throwaway
 }
 
 deny contains {
@@ -75,6 +76,14 @@ ask contains {
 
 ask contains {
 	"id": "discard",
+	"reason": lib.says(input.action, "may erase whatever that image file or test database holds."),
+} if {
+	input.action.class == "destructive"
+	_throwaway
+}
+
+ask contains {
+	"id": "discard",
 	"reason": lib.says(input.action, "throws away data that may exist nowhere else."),
 	"instead": "Leave the data in place, or copy it somewhere safe first.",
 } if {
@@ -90,6 +99,17 @@ ask contains {
 	input.action.program in {"chmod", "install", "mkdir"}
 	some mode in _modes
 	regex.match(`^0*([0-7]{2,3}[2367]|[2-7][0-7]{3})$|(^|,)[ug]*[ao][ugo]*[+=][rxX]*w|[+=][rwxX]*s`, mode)
+}
+
+_throwaway if {
+	not input.action.dynamic
+	strings.any_suffix_match(input.action.args, [".img", ".raw", "swapfile"])
+	not contains(concat(" ", input.action.argv), "dev/")
+}
+
+_throwaway if {
+	input.action.program == "dropdb"
+	regex.match(`^(test_\w+|\w+_test)$`, input.action.args[count(input.action.args) - 1])
 }
 
 _modes := array.slice(input.action.args, 0, 1) if {
