@@ -13,7 +13,7 @@ func TestTestsThatCannotPassAreReported(t *testing.T) {
 	cases := []struct{ body, want string }{
 		{`input.action.class == "publsh"`, `there is no class "publsh"; did you mean publish?`},
 		{`input.action.zone in {"workspace", "scratch"}`, `there is no zone "scratch"; use one of: workspace, temp`},
-		{`"carefull" != input.settings.preset`, "did you mean careful?"},
+		{`"Careful" != input.settings.preset`, "did you mean careful?"},
 		{`input.action.method == "post"`, "upper case"},
 		{`input.action.host == "https://example.com"`, "the host's name alone"},
 		{`input.action.port == 443`, "is a string, so it is never 443"},

@@ -130,7 +130,9 @@ func (a *analyzer) writtenScript(c *invocation, name, language string) {
 	}
 }
 
-func isDecoder(program string) bool { return program == "base64" || program == "base32" || program == "xxd" }
+func isDecoder(program string) bool {
+	return program == "base64" || program == "base32" || program == "xxd"
+}
 
 // noteCode records inline code on the exec, and reports whether all of it is known.
 func (a *analyzer) noteCode(c *invocation, language string, text word) bool {
