@@ -9,10 +9,12 @@ import (
 
 	"github.com/sayso-gate/sayso/clients/internal/rawjson"
 	"github.com/sayso-gate/sayso/clients/sayso"
+	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )
 
 // Add completes a call. project is the folder that the harness was started in, if it says: the workspace stays there
-// when the agent changes its directory.
+// when the agent changes its directory. A call with more paths than can be looked up is marked as partial, so that no
+// rule allows it.
 func Add(call *sayso.Call, project string) {
 	call.Home, _ = os.UserHomeDir() // Empty means unknown.
 	if !filepath.IsAbs(call.Cwd) {
@@ -40,7 +42,10 @@ func Add(call *sayso.Call, project string) {
 		repo = findRepository(dir)
 	}
 	call.Git = repo.facts()
-	call.Symlinks = symlinks(arguments, call.Workspace, dir, call.Home)
+	var whole bool
+	if call.Symlinks, whole = symlinks(arguments, call.Workspace, dir, call.Home); !whole {
+		call.Completeness = max(call.Completeness, saysov1.Completeness_COMPLETENESS_PARTIAL)
+	}
 }
 
 // absolute keeps "..", which leaves a link's target and not the link's folder.

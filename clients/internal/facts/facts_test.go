@@ -4,6 +4,7 @@ package facts_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -89,13 +90,20 @@ func TestSymlinks(t *testing.T) {
 		}
 	}
 	for arguments, want := range map[string]map[string]string{
-		`{"file_path":"plain.txt","content":"k"}`:                      nil,
-		`{"file_path":"k/new/file"}`:                                   {"/app/k": "/keys"},
-		`{"path":"@~/app/dangling"}`:                                   {"/app/dangling": "/absent"},
-		`{"paths":["absent/../loop"]}`:                                 {"/app/loop": "/app/loop"},
-		`{"path":"chain/../up"}`:                                       {"/app/chain": "/keys/old", "/app/k": "/keys", "/keys/up": ""},
-		`{"command":"cat 'my notes/a' >dangling 2>/dev/stdout"}`:       {"/app/my notes": "/keys", "/app/dangling": "/absent"},
-		`{"command":"*** Begin Patch\n*** Add File: k/a\n+ dangling"}`: {"/app/k": "/keys"},
+		`{"file_path":"plain.txt","content":"k"}`:                                             nil,
+		`{"file_path":"k/new/file"}`:                                                          {"/app/k": "/keys"},
+		`{"path":"@~/app/dangling"}`:                                                          {"/app/dangling": "/absent"},
+		`{"paths":["absent/../loop"]}`:                                                        {"/app/loop": "/app/loop"},
+		`{"path":"chain/../up"}`:                                                              {"/app/chain": "/keys/old", "/app/k": "/keys", "/keys/up": ""},
+		`{"command":"cat 'my notes/a' >dangling 2>/dev/stdout"}`:                              {"/app/my notes": "/keys", "/app/dangling": "/absent"},
+		`{"command":"*** Begin Patch\n*** Add File: k/a\n+ dangling"}`:                        {"/app/k": "/keys"},
+		`{"command":"cat my\\ notes/a \"$HOME\"/app/dang'ling'"}`:                             {"/app/my notes": "/keys", "/app/dangling": "/absent"},
+		`{"command":"cd .. && cd -P 'keys'\nsh -c 'cat up'"}`:                                 {"/keys/up": ""},
+		`{"command":"git -C ../keys add up"}`:                                                 {"/keys/up": ""},
+		`{"command":"ls ../keys; cat up"}`:                                                    nil,
+		`{"command":"cat k/a # *** Begin Patch"}`:                                             {"/app/k": "/keys"},
+		`{"command":"cd ../keys; apply_patch <<E\n*** Begin Patch\n*** Add File: up/a b\nE"}`: {"/keys/up": ""},
+		`{"command":"echo ` + strings.Repeat("word ", 50_000) + `>dangling"}`:                 {"/app/dangling": "/absent"},
 	} {
 		call := sayso.Call{Cwd: home + "/app", Arguments: []byte(arguments)}
 		facts.Add(&call, "")
@@ -106,8 +114,28 @@ func TestSymlinks(t *testing.T) {
 			}
 			got[strings.TrimPrefix(link, home)] = strings.TrimPrefix(target, home)
 		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%s:\n%s", arguments, diff)
+		if diff := cmp.Diff(want, got); diff != "" || call.Completeness != saysov1.Completeness_COMPLETENESS_UNSPECIFIED {
+			t.Errorf("%.100s is %v:\n%s", arguments, call.Completeness, diff)
+		}
+	}
+}
+
+func TestACallWithTooManyPathsIsPartial(t *testing.T) {
+	home := scratchHome(t)
+	var files, folders strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&files, `"f%d",`, i)
+	}
+	for i := range 100 {
+		fmt.Fprintf(&folders, "(cd d%d);", i)
+		if err := os.Mkdir(fmt.Sprintf("%s/d%d", home, i), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, arguments := range []string{`{"paths":[` + files.String() + `"last"]}`, `{"command":"` + folders.String() + `"}`} {
+		call := sayso.Call{Cwd: home, Arguments: []byte(arguments)}
+		if facts.Add(&call, ""); call.Completeness != saysov1.Completeness_COMPLETENESS_PARTIAL {
+			t.Errorf("%.40s is %v", arguments, call.Completeness)
 		}
 	}
 }

@@ -116,7 +116,7 @@ func Members(value rawjson.Value, known ...string) (members rawjson.Object, err 
 // Further down such keys have honest uses, as http_proxy and HTTP_PROXY do, so it only reports them as doubtful.
 func CheckKeys(arguments rawjson.Value) (doubtful bool, err error) {
 	texts := 0
-	for range arguments.Leaves() { // Each may be a path, which is looked up on disk before the gate can refuse it.
+	for range arguments.Leaves() {
 		if texts++; texts > maxKeys {
 			return false, fmt.Errorf("it has more than %d strings", maxKeys)
 		}
