@@ -110,6 +110,8 @@ func testAnswers(t *testing.T) {
 		{"a call with no tool", "claude-code", `{"hook_event_name":"PreToolUse"}`, `"permissionDecision":"deny"`},
 		{"arguments that are no object", "gemini", payload("BeforeTool", "run_shell_command", `"ls"`, ""), `"decision":"deny"`},
 		{"Codex takes no bare allow", "codex", shellCall("PreToolUse", "echo", ""), ""},
+		{"structured content keeps its keys and numbers", "codex", payload("PostToolUse", "mcp__a__b", "{}", `,"tool_response":{"content":[],"structuredContent":{"n":18446744073709551615,"`+leaked+`":1}}`),
+			`{\"n\":18446744073709551615,\"SAYSO_MASKED_`},
 		{"a rule does not lift Codex's sandbox", "codex", shellCall("PermissionRequest", "echo", ""), ""},
 	} {
 		got := run(test.payload, strings.Fields(test.args)...)
@@ -138,6 +140,12 @@ func testShell(t *testing.T) {
 		if got.stdout != want.stdout || !strings.Contains(got.stderr, want.stderr) || strings.Contains(got.stderr, leaked) || got.status != want.status {
 			t.Errorf("%s: got %+v, want %+v", command, got, want)
 		}
+	}
+	if got := run("", "sh", "-c", `cat "$1"`, "name", ".env"); got.status != 126 || !strings.Contains(got.stderr, "secrets.read") {
+		t.Errorf("with a secret file as an argument: %+v", got)
+	}
+	if got := run("", "sh", "-ec", `echo "$0 $1"; exit 3`, "it's", "$HOME *"); got != (outcome{"it's $HOME *\n", "", 3}) {
+		t.Errorf("with arguments: %+v", got)
 	}
 	if _, err := os.Stat("ran.txt"); err == nil {
 		t.Error("part of a denied command ran")

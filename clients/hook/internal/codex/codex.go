@@ -30,15 +30,26 @@ func read(payload rawjson.Object, s adapter.Settings) (adapter.Event, error) {
 		event.Kind, event.Seam = adapter.Permission, sayso.Seam{ShowReason: true}
 		event.Reply = func(d sayso.Decision) rawjson.Value { return atPrompt(d, s) }
 	case "posttooluse":
-		response := payload["tool_response"]
 		event.Kind, event.Reply, event.Seam.ReplaceResult = adapter.Result, afterCall, true
-		event.Result = adapter.ReadOutput(response, nil).Result(response.Object()["isError"].IsTrue())
+		event.Result = readResult(payload["tool_response"])
 	case "sessionstart", "sessionend", "userpromptsubmit", "stop", "subagentstart", "subagentstop", "precompact", "postcompact":
 		return adapter.Event{}, nil
 	default:
 		return adapter.Event{}, fmt.Errorf("its hook_event_name is %.40q, which is no tool event of Codex", name)
 	}
 	return event, err
+}
+
+// readResult takes an MCP tool's structured content as Codex shows it: as JSON text, with its keys and numbers.
+func readResult(response rawjson.Value) sayso.Result {
+	members := response.Object()
+	structured := members["structuredContent"]
+	if structured.IsNull() {
+		return adapter.ReadOutput(response, nil).Result(members["isError"].IsTrue())
+	}
+	result := adapter.ReadOutput(members["content"], nil).Result(members["isError"].IsTrue())
+	result.Parts = append(result.Parts, sayso.Part{Name: "structuredContent", Text: structured})
+	return result
 }
 
 func beforeCall(d sayso.Decision) rawjson.Value {

@@ -25,7 +25,7 @@ const (
 // The error says why the output cannot be checked.
 func (c Command) execute(ctx context.Context) (sayso.Result, int, error) {
 	var stdout, stderr capture
-	cmd := exec.CommandContext(ctx, c.Shell, append([]string{c.Flags, "--", c.Line}, c.Args...)...)
+	cmd := exec.CommandContext(ctx, c.Shell, c.Flags, "--", c.Line)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, &stdout, &stderr
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")

@@ -53,6 +53,9 @@ func Split(args []string) (own []string, c Command, err error) {
 
 // Run returns the command's exit status, or [NotRun]. What the gate has to say goes to standard error.
 func (c Command) Run(ctx context.Context, client *sayso.Client) int {
+	if len(c.Args) > 0 {
+		c = c.whole()
+	}
 	call := sayso.Call{
 		Harness: "sh", SessionID: os.Getenv("SAYSO_SESSION"), ID: sayso.NewRequestID(),
 		Tool: "Bash", Arguments: rawjson.Object{"command": rawjson.Quote(c.Line)}.Encode(),
@@ -98,6 +101,16 @@ func (c Command) Run(ctx context.Context, client *sayso.Client) int {
 	c.say(before.Message)
 	c.say(after.Message)
 	return status
+}
+
+// whole returns the same command with its arguments inside its line, where rules and people see them.
+func (c Command) whole() Command {
+	words := slices.Concat([]string{c.Shell, c.Flags, "--", c.Line}, c.Args)
+	for i, word := range words {
+		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	c.Flags, c.Line, c.Args = "-c", strings.Join(words, " "), nil
+	return c
 }
 
 func (c Command) say(message string) {
