@@ -179,6 +179,7 @@ func testVerifiersFailures(t *testing.T, w *world) {
 		})
 	}
 	want(t, w.hook(t, "").post(ran), "401")
+	want(t, w.hook(t, "wrong").post(ran), "401", `"the token is wrong`)
 
 	// The body is never read.
 	req, resp := httptest.NewRequest(http.MethodPost, "/tool", iotest.ErrReader(io.ErrUnexpectedEOF)), httptest.NewRecorder()

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -48,6 +49,11 @@ func testPromptToolAnswers(w *world) {
 	} {
 		_, got := w.post(w.Context(), body)
 		rpctest.Want(w, got, append(want, "!isError", `!"error"`)...)
+	}
+	for _, accept := range []string{"", "*/*", "application/json"} {
+		if _, got := w.post(w.Context(), permission("mcp__notes__allowed", "{}"), "Accept", accept); !json.Valid([]byte(got)) || !strings.Contains(got, allow) {
+			w.Errorf("a client that accepts %q got %s", accept, got)
+		}
 	}
 
 	ctx, leave := context.WithCancel(w.Context())

@@ -64,7 +64,7 @@ func gateFailure(err error) *failure {
 		codes.FailedPrecondition: http.StatusConflict,
 		codes.ResourceExhausted:  http.StatusTooManyRequests,
 	}[status.Code(err)]
-	return &failure{code: cmp.Or(code, http.StatusBadRequest), text: err.Error(), ends: !passing}
+	return &failure{code: cmp.Or(code, http.StatusBadRequest), text: status.Convert(err).Message(), ends: !passing}
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -20,21 +20,28 @@ import (
 	"github.com/sayso-gate/sayso/internal/version"
 )
 
-// maxRequest is the size of the largest request, as for the gate itself.
-const maxRequest = 16 << 20
+const (
+	// maxRequest is the size of the largest request, as for the gate itself.
+	maxRequest  = 16 << 20
+	eventStream = "text/event-stream"
+)
 
 type handler struct {
 	gate *sayso.Client
-	mcp  http.Handler
+	// Both serve MCP: one answers with a stream of events, which can carry progress, and one with plain JSON.
+	events, plain http.Handler
 }
 
 // New returns the server. It keeps no sessions, so any replica can take any request.
 func New(gate *sayso.Client) http.Handler {
 	h := &handler{gate: gate}
-	h.mcp = mcp.NewStreamableHTTPHandler(h.server, &mcp.StreamableHTTPOptions{
-		Stateless: true, MaxRequestBodyBytes: maxRequest,
-		DisableLocalhostProtection: true, // The port checks Host itself, and knows the names that a proxy in front uses.
-	})
+	serve := func(plain bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(h.server, &mcp.StreamableHTTPOptions{
+			Stateless: true, JSONResponse: plain, MaxRequestBodyBytes: maxRequest,
+			DisableLocalhostProtection: true, // The port checks Host itself, and knows the names that a proxy in front uses.
+		})
+	}
+	h.events, h.plain = serve(false), serve(true)
 	return h
 }
 
@@ -57,7 +64,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		code, err = screen(w, r)
 	}
 	if err == nil {
-		h.mcp.ServeHTTP(w, r)
+		h.answer(w, r)
 		return
 	}
 	if code == http.StatusUnauthorized {
@@ -66,6 +73,17 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
 	_, _ = w.Write(rpc.Failure(nil, rpc.CodeInvalid, err.Error())) // The caller may have left.
+}
+
+// answer gives plain JSON to a client that does not ask for events, as curl and small scripts do not.
+func (h *handler) answer(w http.ResponseWriter, r *http.Request) {
+	if strings.Contains(strings.ToLower(strings.Join(r.Header.Values("Accept"), ",")), eventStream) {
+		h.events.ServeHTTP(w, r)
+		return
+	}
+	r.Header = r.Header.Clone()
+	r.Header.Set("Accept", "application/json, "+eventStream) // The library insists on both.
+	h.plain.ServeHTTP(w, r)
 }
 
 // authorize checks the token before any of the body is read.
