@@ -48,6 +48,7 @@ func TestFirstQuestionFromACleanHome(t *testing.T) {
 	if got := d.shell.Run("", "sayso", "doctor", d.name); got.Code == 0 || !strings.Contains(got.Stdout, "Fix: start `sayso serve`") {
 		t.Errorf("with no server: %+v", got)
 	}
+	writeFile(t, filepath.Join(d.shell.Home, ".config", "sayso", "policy", "test.rego"), readFile(t, "testdata/rules.rego"))
 	serve := d.shell.Command(t.Context(), "sayso", "serve", "--grpc", addr, "--http", "127.0.0.1:0")
 	if err := serve.Start(); err != nil {
 		t.Fatal(err)
@@ -56,6 +57,7 @@ func TestFirstQuestionFromACleanHome(t *testing.T) {
 	testenv.Eventually(t, "the gate to be live", func() bool { return d.shell.Run("", "sayso", "doctor", d.name).Code == 0 })
 
 	d.start(t, d.command(d.headless))
+	wantText(t, d.try(t, d.mark("denied")), "Marks are rationed.")
 	d.model.Call(d.mark("first"))
 	d.person.Sayso("approvals", "approve", d.pending(t, "mark first"))
 	wantText(t, d.hear(t), "marked first")
@@ -69,7 +71,7 @@ func TestFirstQuestionFromACleanHome(t *testing.T) {
 func TestEnrolWithATeam(t *testing.T) {
 	t.Parallel()
 	server := rig.Start(t, rig.Options{})
-	laptop := rig.NewShell(t)
+	laptop := rig.NewShell(t).With("PATH=") // with no harness to start
 	job := laptop.With("SAYSO_TOKEN=" + server.Token("enroller", "ci"))
 	setup := []string{"setup", "claude", "gemini", "pi", "--server", server.Addr}
 

@@ -14,8 +14,7 @@ import (
 	"github.com/sayso-gate/sayso/internal/home"
 )
 
-const starterRules = `# Your own rules. The server adds them to the shipped ones, and picks up each change.
-# Start it with: sayso serve --policy THIS_FOLDER
+const starterRules = `# Your own rules. A plain sayso serve adds them to the shipped ones, and picks up each change.
 # Try one with: sayso eval --policy THIS_FOLDER 'terraform apply'
 package sayso.mine
 
@@ -30,13 +29,13 @@ package sayso.mine
 # }
 `
 
-// PolicyFolder plans a folder for the user's own rules, with an example in it, unless there is such a folder.
+// PolicyFolder plans a folder for the user's own rules, with an example in it, unless that folder holds something.
 func PolicyFolder() ([]Change, error) {
 	dir, err := home.PolicyDir()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(dir); err == nil {
+	if files, _ := os.ReadDir(dir); len(files) > 0 {
 		return nil, nil
 	}
 	return []Change{{Path: filepath.Join(dir, "mine.rego"), New: []byte(starterRules)}}, nil
@@ -50,7 +49,7 @@ func BorrowServer(ctx context.Context, addr string) (*Server, func(), error) {
 		return nil, nil, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	cmd := exec.CommandContext(ctx, self, "serve", "--grpc", addr, "--http", "127.0.0.1:0")
+	cmd := exec.CommandContext(ctx, self, "serve", "--grpc", addr, "--http", "127.0.0.1:0", "--policy=")
 	var output strings.Builder
 	cmd.Stderr, cmd.WaitDelay = &output, answerWithin
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"os/user"
 	"time"
 
@@ -31,7 +30,10 @@ func Command() *cobra.Command {
 data in your state folder and listens on this machine only.
 
 The first admin token comes from SAYSO_ADMIN_TOKEN (32 characters or more). Without it, the
-server signs you in on this machine and prints a one-time link to the dashboard.`,
+server signs you in on this machine and prints a one-time link to the dashboard.
+
+With no --policy, --data, --redis, --config or admin token it is your own server, and adds the
+rules in the folder that "sayso setup" makes to the shipped ones.`,
 		Example: `  sayso serve
   sayso serve --policy ./policy --approval-timeout 30m
   sayso serve --observe
@@ -41,6 +43,7 @@ server signs you in on this machine and prints a one-time link to the dashboard.
 			if err := config.Load(s.file, cmd.Flags(), &s); err != nil {
 				return err
 			}
+			s.policyGiven = cmd.Flags().Changed("policy")
 			return s.serve(cmd.Context(), console.StreamsOf(cmd))
 		},
 	}
@@ -84,24 +87,11 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 	if srv.Observing() {
 		fmt.Fprint(streams.Out, "\nOBSERVE MODE: verdicts are recorded but NOT ENFORCED. Calls that would be denied or asked will run.\n\n")
 	}
-	if cfg.Policy == "" {
-		warnOfUnusedRules(streams.Out)
-	}
+	announceRules(streams.Out, cfg.Policy)
 	if local {
 		welcome(ctx, streams.Out, srv, cfg)
 	}
 	return srv.Serve(ctx)
-}
-
-// warnOfUnusedRules tells whoever has the folder that `sayso setup` makes that its rules are not in force.
-func warnOfUnusedRules(out io.Writer) {
-	dir, err := home.PolicyDir()
-	if err != nil {
-		return
-	}
-	if files, _ := os.ReadDir(dir); len(files) > 0 {
-		fmt.Fprintf(out, "Only the shipped rules are in force. To add your own, start it with --policy %q\n", dir)
-	}
 }
 
 // localAdmin returns the admin token that this OS user's last server made for itself, or a new one.

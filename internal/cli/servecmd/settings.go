@@ -74,6 +74,8 @@ type settings struct {
 
 	// file is where the settings came from, if from any.
 	file string
+	// policyGiven says that there is a --policy, which may be empty.
+	policyGiven bool
 }
 
 func (s *settings) addFlags(f *pflag.FlagSet) {
@@ -163,6 +165,7 @@ func (s *settings) config() (cfg server.Config, err error) {
 	}
 	cfg.RedisURL = cmp.Or(cfg.RedisURL, strings.TrimSpace(os.Getenv("SAYSO_REDIS_URL")))
 	cfg.AdminToken = cmp.Or(cfg.AdminToken, strings.TrimSpace(os.Getenv("SAYSO_ADMIN_TOKEN")))
+	s.adoptOwnRules(&cfg)
 	if dir, err := home.ConfigDir(); err == nil {
 		cfg.ProtectedPaths = append(cfg.ProtectedPaths, dir)
 	}

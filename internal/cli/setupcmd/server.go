@@ -41,9 +41,7 @@ func (s *session) enrol(ctx context.Context) (next string, err error) {
 		if server, stop, err = setup.BorrowServer(ctx, s.login.Addr); err == nil {
 			defer stop()
 		}
-		rules, _ := home.PolicyDir() // Set-up has already made this folder.
-		next = fmt.Sprintf("Now start `sayso serve`, with --policy %q for your own rules. Until it runs, every tool call is denied. "+
-			"`sayso setup --service` keeps it running.", rules)
+		next = "Now start `sayso serve`. Until it runs, every tool call is denied. `sayso setup --service` keeps it running."
 	case s.login.Token == "" && !setup.Unreachable(err):
 		err = fmt.Errorf("you are not signed in to %s: run `sayso login --addr %[1]s`, or in CI set SAYSO_TOKEN to an enroller's token", s.login.Addr)
 	}
