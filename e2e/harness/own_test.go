@@ -52,17 +52,29 @@ func TestClaudeCodeKeepsItsPrompts(t *testing.T) {
 	d.wantRan(t)
 }
 
-func TestClaudeCodeIgnoresSettingsWithAComment(t *testing.T) {
-	t.Parallel()
-	d := newDesk(t, claudeCode(), rig.Options{})
-	writeFile(t, filepath.Join(d.shell.Home, ".claude", "settings.json"), "// mine\n{}")
-	wantText(t, d.person.Sayso("setup", d.name), "NOT gated")
-	if got := d.person.Run("", "sayso", "doctor", d.name); got.Code == 0 {
-		t.Errorf("the doctor passed it: %s", got.Stdout)
-	}
-	d.start(t, d.command(d.headless))
-	if strings.Contains(d.try(t, d.mark("denied")), "Marks are rationed.") {
-		t.Error("Claude Code now reads comments, so the warning can go")
+func TestSettingsThatAHarnessIgnoresFailSetUp(t *testing.T) {
+	for _, test := range []struct {
+		harness
+		file, text, want string
+	}{
+		{claudeCode(), ".claude/settings.json", "// mine\n{}", "a comment"},
+		{claudeCode(), ".claude/settings.json", `{"permissions": {"allow": "Bash"}}`, "permissions.allow"},
+		{codex(), ".codex/hooks.json", "// mine\n{}", "a comment"},
+	} {
+		t.Run(test.name+" with "+test.want, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, test.harness, rig.Options{})
+			writeFile(t, filepath.Join(d.shell.Home, test.file), test.text)
+			for _, command := range []string{"setup", "doctor"} {
+				if got := d.person.Run("", "sayso", command, d.name); got.Code != 1 || !strings.Contains(got.Stdout+got.Stderr, test.want) {
+					t.Errorf("%s: %+v", command, got)
+				}
+			}
+			d.start(t, d.command(d.headless))
+			if strings.Contains(d.try(t, d.mark("denied")), "Marks are rationed.") {
+				t.Error("the harness now reads such a file, so set-up need not refuse it")
+			}
+		})
 	}
 }
 

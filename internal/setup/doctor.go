@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -113,7 +112,7 @@ func (e *examination) hook() (Installed, bool) {
 }
 
 func (e *examination) switchedOn(ctx context.Context, installed Installed) {
-	if err := e.SwitchedOff(e.harness, installed.Scope); err != nil {
+	if err := e.SwitchedOff(ctx, e.harness, installed.Scope); err != nil {
 		e.note("enabled", Failed, err.Error(), "take that out")
 	}
 	if e.harness == Gemini && !e.geminiTrustsProject() {
@@ -127,7 +126,7 @@ func (e *examination) switchedOn(ctx context.Context, installed Installed) {
 	case err != nil:
 		e.note("trust", Failed, err.Error(), "correct that, then "+e.again)
 	case !codexGated(hooks):
-		e.note("trust", Failed, "Codex skips the hook: it is not trusted, or hooks are switched off", e.again+", or trust it with /hooks in Codex")
+		e.note("trust", Failed, "Codex skips the hook: it is not trusted, or hooks are switched off", "take any `hooks = false` out of its config.toml, then "+e.again+" or trust it with /hooks in Codex")
 	default:
 		e.note("trust", OK, "Codex trusts the hook", "")
 	}
@@ -149,7 +148,7 @@ func (e *examination) token(ctx context.Context, installed Installed, login home
 			return nil
 		}
 		path, _ := home.LoginPath(name) // It has just been read.
-		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
 			e.note("token", Warning, "other users can read "+path, "run `chmod 600` on it")
 		}
 	}

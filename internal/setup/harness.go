@@ -7,6 +7,7 @@ package setup
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -55,7 +56,7 @@ type Scope string
 const (
 	User    Scope = "user"
 	Project Scope = "project"
-	Managed Scope = "managed" // machine-wide, which users cannot override
+	Managed Scope = "managed" // machine-wide
 )
 
 // A Machine says where things are.
@@ -66,8 +67,12 @@ type Machine struct {
 	Getenv  func(string) string
 }
 
-// ThisMachine returns the places of the running process.
+// ThisMachine returns the places of the running process. On Windows it fails: a hook's command line would not parse
+// there, upon which Gemini CLI runs the tool, and the rules would not know the paths.
 func ThisMachine() (Machine, error) {
+	if runtime.GOOS == "windows" {
+		return Machine{}, errors.New("sayso cannot gate an agent that runs on Windows itself, since its hooks and rules need POSIX shells and paths: run the agent and this command under WSL")
+	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return Machine{}, fmt.Errorf("finding your home folder: %w", err)

@@ -129,6 +129,7 @@ func TestTheCommandLineSurvivesAShell(t *testing.T) {
 }
 
 func TestSettingsThatSwitchHooksOff(t *testing.T) {
+	t.Setenv("PATH", "") // No harness is there to be asked.
 	for _, test := range []struct {
 		harness   Harness
 		in        Scope
@@ -149,7 +150,7 @@ func TestSettingsThatSwitchHooksOff(t *testing.T) {
 	} {
 		m := scratchMachine(t, nil)
 		put(t, m.path(test.harness, test.in), test.text)
-		if err := m.SwitchedOff(test.harness, test.hook); (err != nil) != test.wantFault {
+		if err := m.SwitchedOff(t.Context(), test.harness, test.hook); (err != nil) != test.wantFault {
 			t.Errorf("%+v: got %v", test, err)
 		}
 	}

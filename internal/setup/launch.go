@@ -48,7 +48,7 @@ func (l *launch) gate(ctx context.Context) error {
 			return fmt.Errorf("the hook in %s is out of date: run `sayso setup %s --scope %s`", all[0].Path, l.harness, all[0].Scope)
 		}
 	}
-	if err := l.SwitchedOff(l.harness, scope); err != nil {
+	if err := l.SwitchedOff(ctx, l.harness, scope); err != nil {
 		return err
 	}
 	if _, err := hookVersion(ctx, l.hook[0]); err != nil {

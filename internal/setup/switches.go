@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,10 +10,10 @@ import (
 )
 
 // SwitchedOff returns what keeps a harness from running a hook of some scope, if anything does.
-func (m Machine) SwitchedOff(h Harness, scope Scope) error {
+func (m Machine) SwitchedOff(ctx context.Context, h Harness, scope Scope) error {
 	if (h == ClaudeCode || h == Codex) && scope != oneRun {
-		if file, err := readJSON(m.path(h, scope)); err == nil && !file.Standard() {
-			return fmt.Errorf("%s has a comment or a trailing comma, for which %s ignores the whole file", m.path(h, scope), h)
+		if err := ignored(ctx, h, m.path(h, scope)); err != nil {
+			return err
 		}
 	}
 	switch h {
@@ -42,6 +43,23 @@ func (m Machine) SwitchedOff(h Harness, scope Scope) error {
 	case Opencode:
 		if m.Getenv("OPENCODE_PURE") != "" {
 			return errors.New("OPENCODE_PURE is set, which skips every plugin")
+		}
+	}
+	return nil
+}
+
+// ignored says why Claude Code or Codex would pass over the whole of a settings file.
+func ignored(ctx context.Context, h Harness, path string) error {
+	file, err := readJSON(path)
+	if err != nil {
+		return err
+	}
+	if !file.Standard() {
+		return fmt.Errorf("%s has a comment or a trailing comma, for which %s ignores the whole file", path, h)
+	}
+	if h == ClaudeCode {
+		if objection := claudeObjection(ctx, file.Bytes()); objection != "" {
+			return fmt.Errorf("%s has a mistake (%s), for which %s ignores the whole file", path, objection, h)
 		}
 	}
 	return nil

@@ -26,7 +26,8 @@ func Setup() *cobra.Command {
 codex, gemini, pi or opencode. With no name, every harness that is found is set up.
 
 Everything else in a settings file stays as it is, comments too. A file that cannot be parsed
-stops the command before it changes anything. It is safe to repeat.
+stops the command before it changes anything. It is safe to repeat. It exits 1 if a harness
+would not run its hook.
 
 On your own machine it also signs you in and makes a folder for your rules. With --server it
 enrols with a team's server instead, using your own login, or in CI an enroller's SAYSO_TOKEN.`,
@@ -160,19 +161,30 @@ func (s *session) install(ctx context.Context) error {
 		s.say("", "Nothing was changed.")
 		return nil
 	}
+	var faults []error
 	for _, h := range s.harnesses {
-		if err := s.machine.SwitchedOff(h, scope); err != nil && len(plans[h]) > 0 {
-			s.say(string(h), "is NOT gated yet: "+err.Error())
-			next = "The hooks are installed, but not all of them run. Take out what is named above, then run `sayso doctor`."
+		if len(plans[h]) == 0 {
+			continue
+		}
+		if err := s.switchOn(ctx, h, scope); err != nil {
+			faults = append(faults, fmt.Errorf("%s is NOT gated: %w. Correct that, then run this again", h, err))
 		}
 	}
-	if len(plans[setup.Codex]) > 0 && scope != setup.Managed {
-		if err := s.machine.TrustCodex(ctx, scope, true); err != nil {
-			return fmt.Errorf("codex is NOT gated yet, because it skips a hook that it does not trust: %w. Run this again, or use /hooks in Codex", err)
-		}
-		s.say("codex", "trusts the hook")
+	if len(faults) == 0 {
+		s.say("", next)
 	}
-	s.say("", next)
+	return errors.Join(faults...)
+}
+
+// switchOn makes a harness run the hook that it has been given, or says why it will not.
+func (s *session) switchOn(ctx context.Context, h setup.Harness, scope setup.Scope) error {
+	if err := s.machine.SwitchedOff(ctx, h, scope); err != nil || h != setup.Codex || scope == setup.Managed {
+		return err
+	}
+	if err := s.machine.TrustCodex(ctx, scope, true); err != nil {
+		return fmt.Errorf("it skips a hook that it does not trust, and could not be told to (%w)", err)
+	}
+	s.say("codex", "trusts the hook")
 	return nil
 }
 
