@@ -34,7 +34,7 @@ func TestClaudeCodeSubagentsAndPause(t *testing.T) {
 	wantText(t, d.person.Sayso("decisions", "list", "--json"), `"subagent":"general-purpose"`)
 
 	// While sayso only observes, it must not answer Claude Code's own prompt, which a headless run cannot show.
-	d.person.Sayso("pause", "15m")
+	d.server.As(d.server.Token("admin", "admin-1", "--user", "approver-1")).Sayso("pause", "15m")
 	if told := d.try(t, d.mark("denied")); strings.Contains(told, "Not run") {
 		t.Errorf("denied during a pause:\n%s", told)
 	}

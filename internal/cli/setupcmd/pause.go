@@ -16,10 +16,11 @@ func Pause() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pause DURATION",
 		Short: "Let your own agents through for a while",
-		Long: `Switch your own agents to observe mode, for 8 hours at most. Their calls are still judged and
-recorded, but none is stopped, and each harness goes back to its own prompts.
+		Long: `Let your own agents through, for 8 hours at most, and with them the calls that wait now.
+Calls are still judged and recorded, and each harness goes back to its own prompts.
 
-Only a person's token can do this, and the pause is recorded.`,
+An admin's pause lifts every rule. An approver's lifts only the questions that they could answer
+alone, so a team's denies still hold. An agent cannot pause, and the pause is recorded.`,
 		Example: "  sayso pause 15m\n  sayso pause --end",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -41,6 +42,14 @@ Only a person's token can do this, and the pause is recorded.`,
 			return err
 		}
 		defer conn.Close()
+		me, err := saysov1.NewTokenServiceClient(conn).Whoami(cmd.Context(), &saysov1.WhoamiRequest{})
+		if err != nil {
+			return err
+		}
+		lifted := "Your agents are only observed"
+		if me.GetToken().GetRole() != saysov1.Role_ROLE_ADMIN {
+			lifted = "Denies and other people's approvals still hold, but your agents' calls do not wait for you"
+		}
 		pause, err := saysov1.NewApprovalServiceClient(conn).Pause(cmd.Context(), &saysov1.PauseRequest{Duration: durationpb.New(length)})
 		switch out := cmd.OutOrStdout(); {
 		case err != nil:
@@ -49,7 +58,7 @@ Only a person's token can do this, and the pause is recorded.`,
 		case length == 0:
 			_, err = fmt.Fprintln(out, "The rules are enforced again.")
 		default:
-			_, err = fmt.Fprintf(out, "Your agents are only observed until %s. `sayso pause --end` ends that.\n", pause.GetUntil().AsTime().Local().Format(time.TimeOnly))
+			_, err = fmt.Fprintf(out, "%s until %s. `sayso pause --end` ends that.\n", lifted, pause.GetUntil().AsTime().Local().Format(time.TimeOnly))
 		}
 		return err
 	}

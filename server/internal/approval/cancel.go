@@ -3,6 +3,7 @@ package approval
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
@@ -38,6 +39,31 @@ func (d *Desk) CancelSession(ctx context.Context, agent *saysov1.Caller, session
 		if err == nil {
 			_, err = d.Cancel(ctx, agent, session, r.GetId())
 		}
+		return err
+	})
+}
+
+// CancelPaused withdraws the approvals of a user's agents that a pause has made needless, which wakes their callers.
+// Those are the user's own questions about calls as they were sent or, if all is set, every question. One that somebody
+// has begun to answer stays, and so does one that is on the screen of the harness.
+func (d *Desk) CancelPaused(ctx context.Context, user string, all bool) error {
+	needless := func(r *Record) bool {
+		others := slices.ContainsFunc(r.GetRequirements(), func(req *saysov1.Requirement) bool { return req.GetUser() != user })
+		own := !others && r.GetPhase() == saysov1.Phase_PHASE_CALL && r.GetOriginalArguments() == ""
+		return r.GetCaller().GetUser() == user && r.Open() && len(r.GetAnswers()) == 0 && !r.GetAtHarness() && (all || own)
+	}
+	return store.Each(ctx, d.cfg.Store, openIndex, func(item store.Item) error {
+		r, err := decode(item)
+		if err != nil || !needless(r) {
+			return err
+		}
+		_, err = d.change(ctx, r.GetId(), func(r *Record, _ *store.Write) error {
+			if !needless(r) {
+				return errUnchanged
+			}
+			r.Withdraw(d.cfg.Store.Now())
+			return nil
+		})
 		return err
 	})
 }

@@ -24,12 +24,6 @@ func (r *rig) addRules(rules string) {
 	r.policy.Store(p)
 }
 
-func (r *rig) pause(length time.Duration) {
-	r.Helper()
-	_, err := r.gate.Pause(r.Context(), owner, &saysov1.PauseRequest{Duration: durationpb.New(length)})
-	r.must(err)
-}
-
 // answerWaiting starts a call, changes something while it waits, and then answers it.
 func (r *rig) answerWaiting(req *saysov1.CheckCallRequest, meanwhile func(), answer *saysov1.ResolveRequest) *saysov1.Decision {
 	r.Helper()
@@ -40,17 +34,19 @@ func (r *rig) answerWaiting(req *saysov1.CheckCallRequest, meanwhile func(), ans
 	return wait()
 }
 
-func TestAnAnswerStandsThoughAPauseBeganWhileTheCallWaited(t *testing.T) {
+func TestAnAnswerStandsThoughTheRulesLetGoWhileTheCallWaited(t *testing.T) {
 	r := onSQLite(t)
-	paused := func(answer *saysov1.ResolveRequest) *saysov1.Decision {
-		defer r.pause(0)
-		return r.answerWaiting(scale(20), func() { r.pause(time.Hour) }, answer)
+	waived := func(answer *saysov1.ResolveRequest) *saysov1.Decision {
+		defer r.addRules("")
+		return r.answerWaiting(scale(20), func() {
+			r.addRules(`except contains {"id": "free", "rule": "team.scale", "reason": "It is free now."} if input.action.name == "scale"`)
+		}, answer)
 	}
-	d := r.want(paused(&saysov1.ResolveRequest{Resolution: no, Text: "Not today."}), deny, byPerson, "Not today.")
+	d := r.want(waived(&saysov1.ResolveRequest{Resolution: no, Text: "Not today."}), deny, byPerson, "Not today.")
 	r.check(d.GetEnforced(), "the record says that the no was not enforced")
-	d = r.want(paused(&saysov1.ResolveRequest{Resolution: yes, Arguments: `{"replicas":3}`}), rewrite, byPerson)
+	d = r.want(waived(&saysov1.ResolveRequest{Resolution: yes, Arguments: `{"replicas":3}`}), rewrite, byPerson)
 	r.check(d.GetArguments() == `{"replicas":3}` && d.GetEnforced(), "got %v", d)
-	r.want(paused(&saysov1.ResolveRequest{Resolution: yes, Text: "Go slowly."}), allow, byRule, "Go slowly.")
+	r.want(waived(&saysov1.ResolveRequest{Resolution: yes, Text: "Go slowly."}), allow, byRule, "Go slowly.")
 	r.want(r.now(scale(20)), deny, byWaiting) // The yes has been spent.
 }
 
@@ -83,7 +79,7 @@ func TestAStrictSessionCountsACallWithNoIDInTheFormThatRuns(t *testing.T) {
 		r.want(r.answerWaiting(scale(20), func() {}, &saysov1.ResolveRequest{Resolution: yes, Arguments: `{"replicas":3}`}), rewrite, byPerson)
 		r.want(r.result(resultOf(scale(3), "done")), allow, byRule)
 	}
-	r.pause(time.Hour)
+	r.pause(ownerAsAdmin, time.Hour)
 	for range 2 { // Its rewrite is not applied now.
 		r.want(r.start(shell("echo loud"))(), allow, byRule)
 		r.want(r.result(resultOf(shell("echo loud"), "loud")), allow, byRule)
@@ -116,7 +112,7 @@ func TestACallBesideTheHarnessesPromptIsCountedOnce(t *testing.T) {
 func TestAnotherCallsResultIsNoYesToAPrompt(t *testing.T) {
 	r := onSQLite(t)
 	id := r.want(r.now(prompting(scale(2), "declined")), ask, byRule).GetApprovalId()
-	r.pause(time.Hour)
+	r.pause(ownerAsAdmin, time.Hour)
 	r.want(r.now(prompting(scale(2), "later")), allow, byRule)
 	r.result(resultOf(prompting(scale(2), "later"), "done"))
 	r.check(len(r.events(saysov1.EventKind_EVENT_KIND_PROMPT_ANSWERED)) == 0 && r.get(id).GetState() == approval.Pending, "got %v", r.get(id))

@@ -4,22 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
-	"github.com/sayso-gate/sayso/server/internal/decision"
 	"github.com/sayso-gate/sayso/server/internal/fault"
 	"github.com/sayso-gate/sayso/server/internal/grant"
 	"github.com/sayso-gate/sayso/server/internal/ident"
 	"github.com/sayso-gate/sayso/server/internal/note"
 	"github.com/sayso-gate/sayso/server/internal/store"
 )
-
-// maxPause is the longest that enforcement can be switched off for.
-const maxPause = 8 * time.Hour
 
 // Cancel withdraws the caller's own approval or, with declined set, records a no from the harness's own prompt.
 func (g *Gate) Cancel(ctx context.Context, token *saysov1.Token, req *saysov1.CancelRequest) (*saysov1.CancelResponse, error) {
@@ -142,33 +136,4 @@ func (g *Gate) changeSession(ctx context.Context, agent *saysov1.Caller, id stri
 		_, err = g.cfg.Store.Write(ctx, w)
 		return err
 	})
-}
-
-// Pause switches a person's own agents to observe mode for a while, or back.
-func (g *Gate) Pause(ctx context.Context, token *saysov1.Token, req *saysov1.PauseRequest) (*saysov1.PauseResponse, error) {
-	user, length := ident.Person(token.GetCaller()), req.GetDuration().AsDuration()
-	switch {
-	case g.cfg.NoPause:
-		return nil, fault.Forbidden.Errorf("this server does not allow pauses: ask its admin")
-	case token.GetCaller().GetUser() == "" && token.GetRole() != saysov1.Role_ROLE_APPROVER: // An approver mints agents under their name.
-		return nil, fault.Forbidden.Errorf("this token has no user, so no agents are its own: sign in with a token that was made with --user")
-	case length < 0 || length > maxPause:
-		return nil, fault.Invalid.Errorf("a pause lasts at most %d hours", maxPause/time.Hour)
-	}
-	now := g.cfg.Store.Now()
-	until := now.Add(length)
-	w := store.Write{Puts: []store.Put{{Key: pauseKey(user), Version: store.Any}}}
-	text := user + " ended the pause of their agents"
-	if length > 0 {
-		w.Puts[0].Value, w.Puts[0].Expires = store.Encode(pause{Until: until}, nil), until
-		text = fmt.Sprintf("%s paused enforcement for their agents for %s", user, length)
-	}
-	if err := decision.AddEvent(&w, &saysov1.Event{Time: timestamppb.New(now), Kind: saysov1.EventKind_EVENT_KIND_PAUSE, Caller: token.GetCaller(), Text: text}); err != nil {
-		return nil, err
-	}
-	if _, err := g.cfg.Store.Write(ctx, w); err != nil {
-		return nil, err
-	}
-	g.cfg.Log.Warn("enforcement paused or resumed", "user", user, "until", until)
-	return &saysov1.PauseResponse{Until: timestamppb.New(until)}, nil
 }

@@ -140,7 +140,7 @@ func TestAPauseCoversOnlyOnesOwnAgentsAndEnds(t *testing.T) {
 	}
 	r.must(pause(finance1, time.Hour))
 	r.want(huge(), deny, byRule)
-	r.must(pause(owner, time.Minute))
+	r.must(pause(ownerAsAdmin, time.Minute))
 	d := r.want(huge(), allow, byRule)
 	r.check(!d.GetEnforced() && d.GetRulesVerdict() == deny && d.GetMessage() == "", "got %v", d)
 	r.store.skew.Store(int64(2 * time.Minute))
