@@ -96,7 +96,7 @@ type gate struct {
 }
 
 func startGate(b *testing.B, store string) gate {
-	opts := rig.Options{Policy: map[string]string{"team.rego": "package sayso.team\n"}}
+	opts := rig.Options{Policy: map[string]string{"team.rego": "package sayso.team\n"}, Args: []string{"--max-pending", strconv.Itoa(*crowd)}}
 	if store == "Redis" {
 		opts.Redis = redistest.Start(b).URL
 	}

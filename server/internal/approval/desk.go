@@ -30,7 +30,6 @@ const (
 	maxHold       = 5 * time.Minute  // how long a rejection waits for its reason
 	collectWithin = 10 * time.Minute // how long an answer waits for its caller
 	keepSettled   = time.Hour        // how long a settled approval can still be read
-	maxOpenBytes  = 256 << 20        // the size of all open approvals together
 )
 
 // Config holds what a [Desk] needs.
@@ -46,7 +45,7 @@ type Config struct {
 	People func(context.Context) (tokens []*saysov1.Token, open bool, err error)
 	// Timeout is how long an approval stays open when no rule says. Zero means 10 minutes.
 	Timeout time.Duration
-	// MaxPending caps the open approvals of one session. Zero means 20.
+	// MaxPending caps the open approvals of one session, and five times as many those of one agent. Zero means 20.
 	MaxPending int
 	// Log defaults to slog's.
 	Log *slog.Logger
@@ -58,8 +57,7 @@ type Desk struct {
 
 	mu      sync.Mutex
 	waiters map[string][]chan struct{} // by approval id
-	sizes   map[string]int             // of the open approvals, by id, as the stream tells
-	bytes   int                        // the sum of sizes
+	open    census
 }
 
 // New returns a desk. Nothing expires and no waiter wakes until [Desk.Run] runs.
@@ -67,7 +65,7 @@ func New(cfg Config) *Desk {
 	cfg.Timeout = cmp.Or(cfg.Timeout, 10*time.Minute)
 	cfg.MaxPending = cmp.Or(cfg.MaxPending, 20)
 	cfg.Log = cmp.Or(cfg.Log, slog.Default())
-	return &Desk{cfg: cfg, waiters: map[string][]chan struct{}{}, sizes: map[string]int{}}
+	return &Desk{cfg: cfg, waiters: map[string][]chan struct{}{}, open: newCensus()}
 }
 
 // Run wakes waiters and acts on deadlines until ctx ends.
@@ -82,7 +80,7 @@ func (d *Desk) Run(ctx context.Context) {
 func (d *Desk) Pending() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.sizes)
+	return len(d.open.sizes)
 }
 
 // sweep expires approvals and calls stand-ins, whether or not a caller is connected.

@@ -89,17 +89,8 @@ func (d *Desk) Draft(ctx context.Context, q Question) (*Record, error) {
 			"This needs a yes from %s, and too few such people have a sayso token, so nobody could answer. "+
 				"Do not retry this call. Tell the user: an admin can add approvers with `sayso token create --role approver`.", who)}
 	}
-	open, err := d.cfg.Store.Scan(ctx, sessionIndex(q.Caller, q.Call.GetSessionId()), "", d.cfg.MaxPending)
-	if err != nil {
+	if err := d.checkRoom(ctx, q.Caller, q.Call.GetSessionId()); err != nil {
 		return nil, err
-	}
-	if len(open) >= d.cfg.MaxPending {
-		return nil, &Refusal{saysov1.DecidedBy_DECIDED_BY_LIMIT, fmt.Sprintf(
-			"This session already has %d questions waiting for people. This is not a refusal: wait for their answers, then ask again.", len(open))}
-	}
-	if d.full() {
-		return nil, &Refusal{saysov1.DecidedBy_DECIDED_BY_LIMIT,
-			"Too many questions are waiting for people on this server. This is not a refusal: carry on with other work and ask again later."}
 	}
 	r.present(q)
 	return r, nil

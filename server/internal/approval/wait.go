@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
@@ -93,17 +92,11 @@ func (d *Desk) waiting(id string) int {
 	return len(d.waiters[id])
 }
 
-func (d *Desk) full() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.bytes >= maxOpenBytes
-}
-
 // relay follows the approvals of all replicas, to wake this one's waiters and to know how much is open.
 func (d *Desk) relay(ctx context.Context) {
 	for ctx.Err() == nil {
 		d.mu.Lock()
-		d.sizes, d.bytes = map[string]int{}, 0
+		d.open = newCensus()
 		d.mu.Unlock()
 		if err := d.follow(ctx, d.heard, d.caughtUp); ctx.Err() == nil {
 			d.cfg.Log.Debug("lost the approval stream", "error", err)
@@ -115,13 +108,7 @@ func (d *Desk) relay(ctx context.Context) {
 func (d *Desk) heard(a *saysov1.Approval) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.bytes -= d.sizes[a.GetId()]
-	if isOpen(a) {
-		d.sizes[a.GetId()] = proto.Size(a)
-		d.bytes += d.sizes[a.GetId()]
-	} else {
-		delete(d.sizes, a.GetId())
-	}
+	d.open.note(a)
 	// Waiters care for the outcome and the deadline, which only a hold or an edit moves.
 	if a.GetState() != Pending || len(a.GetAnswers()) > 0 {
 		wakeAll(d.waiters[a.GetId()])
@@ -134,7 +121,7 @@ func (d *Desk) caughtUp() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for id, waiters := range d.waiters {
-		if _, open := d.sizes[id]; !open {
+		if _, open := d.open.sizes[id]; !open {
 			wakeAll(waiters)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"testing/fstest"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 	"github.com/sayso-gate/sayso/internal/testenv"
 	"github.com/sayso-gate/sayso/policy"
@@ -247,6 +249,33 @@ func TestASessionCannotFloodPeople(t *testing.T) {
 		calls.Wait()
 		r.check(len(r.list(admin)) == 5, "%d are open, want 5", len(r.list(admin)))
 		r.want(r.now(scale(50)), deny, saysov1.DecidedBy_DECIDED_BY_LIMIT, "not a refusal")
+	})
+}
+
+func TestAnAgentCannotFloodPeopleByChangingItsSession(t *testing.T) {
+	onBothStores(t, func(r *rig) {
+		other := r.replica()
+		in := func(session int) *saysov1.CheckCallRequest {
+			req := scale(1)
+			req.Call.SessionId = fmt.Sprint("run-", session)
+			return req
+		}
+		for session := range 25 {
+			r.want(r.now(in(session)), deny, byWaiting)
+		}
+		r.until("the other replica to hear", func() bool { return other.desk.Pending() == 25 })
+		r.want(other.now(in(25)), deny, saysov1.DecidedBy_DECIDED_BY_LIMIT, "agent's sessions already have 25", "not a refusal")
+		first := r.want(other.now(in(0)), deny, byWaiting)
+
+		neighbour := in(25)
+		neighbour.Wait = durationpb.New(0)
+		res, err := other.gate.CheckCall(r.Context(), token(saysov1.Role_ROLE_AGENT, "neighbour", "owner"), neighbour)
+		r.must(err)
+		r.want(res.GetDecision(), deny, byWaiting)
+		r.until("the other replica to hear", func() bool { return other.desk.Pending() == 26 })
+		r.answer(owner, &saysov1.ResolveRequest{Id: first.GetApprovalId(), Resolution: no})
+		r.until("the other replica to hear", func() bool { return other.desk.Pending() == 25 })
+		r.want(other.now(in(25)), deny, byWaiting)
 	})
 }
 
