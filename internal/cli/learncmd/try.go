@@ -35,7 +35,7 @@ asked about and denied. It needs no server, runs no call and sends nothing anywh
 		case err != nil:
 			return err
 		case summary.Transcripts == 0:
-			return errors.New("found no transcript there: they are the .jsonl files under ~/.claude/projects, ~/.codex/sessions and ~/.pi/agent/sessions")
+			return errors.New("found no transcript of Claude Code, Codex or Pi there: they are the .jsonl files under ~/.claude/projects, ~/.codex/sessions and ~/.pi/agent/sessions")
 		case *asJSON:
 			return console.WriteJSON(cmd.OutOrStdout(), summary)
 		}
@@ -64,11 +64,14 @@ func tryPage(s transcript.Summary) *page {
 			p.styled(view.Faint, "      %s", short(example))
 		}
 	}
-	if s.Damaged+s.Others > 0 {
-		p.heading(view.Plain, "Skipped %s, and %s of another kind.", view.Count(s.Damaged, "damaged line"), view.Count(s.Others, "file"))
+	if s.Damaged > 0 {
+		p.heading(view.Plain, "Skipped %s.", view.Count(s.Damaged, "damaged line"))
+	}
+	if s.Others > 0 {
+		p.heading(view.Plain, "Skipped %s of another kind than Claude Code, Codex and Pi write.", view.Count(s.Others, "file"))
 	}
 	if s.Scripts > 0 {
-		p.heading(view.Plain, "Not judged: %s of Codex's code mode, whose calls a transcript does not list.", view.Count(s.Scripts, "script"))
+		p.heading(view.Plain, "Codex ran %s in code mode. Of the calls in those, only the ones that went ahead are listed and judged.", view.Count(s.Scripts, "script"))
 	}
 	return p
 }

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +18,10 @@ import (
 
 const maxLine = 32 << 20
 
-var homeFolder = regexp.MustCompile(`^/(home|Users)/[^/]+`)
+var (
+	homeFolder      = regexp.MustCompile(`^/(home|Users)/[^/]+`)
+	notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
+)
 
 // line has the fields of all three formats, which do not clash.
 type line struct {
@@ -34,15 +40,6 @@ type block struct {
 	Input, Arguments json.RawMessage
 }
 
-// payload is what Codex records of a session, a turn or a call.
-type payload struct {
-	Type, Cwd, Name, Namespace string
-	CallID                     string `json:"call_id"`
-	Git                        struct{ Branch string }
-	// Arguments is JSON text in a string, and Input is free text.
-	Arguments, Input, Action json.RawMessage
-}
-
 // A call is one use of a tool.
 type call struct {
 	policy.Call
@@ -52,12 +49,15 @@ type call struct {
 
 // reader follows one transcript.
 type reader struct {
-	// place is where the session stands. Its workspace is the first folder that it named.
+	// path is the transcript's own, and place is where its session stands.
+	path   string
 	place  policy.Call
 	now    time.Time
 	visit  func(call)
 	counts *Summary
 	known  bool
+	// direct holds the ids of the calls that Codex's model made itself, and not from a script.
+	direct map[string]bool
 }
 
 // read visits the calls of a transcript, and reports whether it was one.
@@ -93,7 +93,7 @@ func (r *reader) line(text []byte) error {
 	r.moveTo(l.Cwd, l.GitBranch)
 	switch l.Type {
 	case "session", "user":
-		r.known = true
+		r.known = r.known || l.Cwd != "" // Gemini CLI has lines of the type "user" too.
 	case "assistant":
 		return r.message("claude-code", l.Message)
 	case "message":
@@ -101,13 +101,29 @@ func (r *reader) line(text []byte) error {
 	case "session_meta", "turn_context", "response_item":
 		r.known = true
 		return r.codex(l.Payload)
+	case "event_msg":
+		return r.codexEvent(l.Payload)
 	}
 	return nil
 }
 
 func (r *reader) moveTo(cwd, branch string) {
 	r.place.Cwd, r.place.Git.Branch = cmp.Or(cwd, r.place.Cwd), cmp.Or(branch, r.place.Git.Branch)
-	r.place.Workspace = cmp.Or(r.place.Workspace, cwd)
+	if r.place.Workspace == "" && cwd != "" {
+		r.place.Workspace = r.project(cwd)
+	}
+}
+
+// project returns the workspace of a transcript that starts in cwd. A sub-agent of Claude Code starts wherever its parent
+// had got to, but is filed in a folder that is named after the project.
+func (r *reader) project(cwd string) string {
+	folders := strings.Split(filepath.ToSlash(r.path), "/")
+	for dir := cwd; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if slices.Contains(folders, notAlphanumeric.ReplaceAllString(dir, "-")) {
+			return dir
+		}
+	}
+	return cwd
 }
 
 func (r *reader) message(harness string, text json.RawMessage) error {
@@ -133,41 +149,10 @@ func (r *reader) message(harness string, text json.RawMessage) error {
 	return nil
 }
 
-func (r *reader) codex(text json.RawMessage) error {
-	var p payload
-	if err := json.Unmarshal(text, &p); err != nil {
-		return err
-	}
-	r.moveTo(p.Cwd, p.Git.Branch)
-	name := p.Name
-	if strings.HasPrefix(p.Namespace, "mcp__") {
-		name = strings.TrimSuffix(p.Namespace, "__") + "__" + name
-	}
-	switch {
-	case p.Type == "function_call":
-		var arguments string
-		if err := json.Unmarshal(p.Arguments, &arguments); err != nil {
-			return err
-		}
-		r.emit("codex", p.CallID, name, []byte(arguments))
-	case p.Type == "local_shell_call":
-		r.emit("codex", p.CallID, "local_shell", p.Action)
-	case p.Type == "custom_tool_call" && name == "exec":
-		r.counts.Scripts++
-	case p.Type == "custom_tool_call":
-		arguments, err := json.Marshal(map[string]json.RawMessage{"input": p.Input})
-		if err != nil {
-			return err
-		}
-		r.emit("codex", p.CallID, name, arguments)
-	}
-	return nil
-}
-
 func (r *reader) emit(harness, id, name string, arguments []byte) {
 	c := call{Call: r.place, id: id, time: r.now}
 	c.Harness, c.Tool, c.Arguments = harness, name, arguments
-	if len(arguments) == 0 {
+	if len(arguments) == 0 || string(arguments) == "null" {
 		c.Arguments = []byte("{}")
 	}
 	c.Home = cmp.Or(homeFolder.FindString(c.Workspace), c.Home)

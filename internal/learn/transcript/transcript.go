@@ -35,7 +35,7 @@ type Summary struct {
 	// Damaged counts lines that were skipped, and Others files that are no transcript.
 	Damaged int `json:"damaged_lines"`
 	Others  int `json:"other_files"`
-	// Scripts counts Codex's code-mode scripts, whose own calls a transcript does not list.
+	// Scripts counts Codex's code-mode scripts, of whose calls a transcript lists only those that ran.
 	Scripts int `json:"scripts"`
 }
 
@@ -92,7 +92,8 @@ func (t *Trial) file(ctx context.Context, path string) error {
 		return err
 	}
 	defer file.Close()
-	r := reader{place: policy.Call{Home: t.Home}, counts: &t.summary, visit: func(c call) { t.judge(ctx, c) }}
+	whole, _ := filepath.Abs(path) // Without it, the workspace is the first folder that the transcript names.
+	r := reader{path: whole, place: policy.Call{Home: t.Home}, direct: map[string]bool{}, counts: &t.summary, visit: func(c call) { t.judge(ctx, c) }}
 	known, err := r.read(file)
 	if known {
 		t.summary.Transcripts++

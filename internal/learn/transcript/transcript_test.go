@@ -20,10 +20,11 @@ func TestEachFormatIsJudged(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := transcript.Summary{
-		Transcripts: 4, Calls: 11, Allowed: 7, Asked: 2, Denied: 2, Damaged: 2, Others: 1, Scripts: 1,
+		Transcripts: 5, Calls: 15, Allowed: 9, Asked: 4, Denied: 2, Damaged: 2, Others: 1, Scripts: 1,
 		Rules: []*transcript.Rule{
 			{Rule: "git.force_push", Verdict: policy.Deny, Calls: 1, Examples: []string{"git push --force origin main"}},
 			{Rule: "secrets.read", Verdict: policy.Deny, Calls: 1, Examples: []string{"read /home/dev/shop/.env"}},
+			{Rule: "files.outside", Verdict: policy.Ask, Calls: 2, Examples: []string{"write /home/dev/my notes/list.txt", "write /home/dev/plan.txt"}},
 			{Rule: "packages.install", Verdict: policy.Ask, Calls: 2, Examples: []string{"npm install left-pad", "npm install lodash"}},
 		},
 	}
