@@ -79,10 +79,6 @@ func (r remote) List(ctx context.Context, req *saysov1.DecisionServiceListReques
 	return r.client.List(ctx, req)
 }
 
-func (r remote) Get(ctx context.Context, req *saysov1.DecisionServiceGetRequest) (*saysov1.DecisionServiceGetResponse, error) {
-	return r.client.Get(ctx, req)
-}
-
 func progress(out io.Writer) func(int64, float64) {
 	const width = 30
 	var drawn time.Time

@@ -117,3 +117,14 @@ func TestSuggest(t *testing.T) {
 		t.Error("the suggestions hold a secret")
 	}
 }
+
+func TestADenyIsNotSuggestedForWhatRunsToday(t *testing.T) {
+	w := newWorld(t, servertest.Options{Policy: map[string]string{"team.rego": `package sayso.team
+
+allow contains {"id": "dry_run"} if "--dry-run" in input.action.flags
+`}})
+	w.reject("No.", thrice("Wipe-ctl all")...)
+	wantText(t, sayso(t, 0, "policy", "suggest"), "(deny)")
+	w.send(w.call("ls && Wipe-ctl all --dry-run"), false)
+	wantText(t, sayso(t, 0, "policy", "suggest"), "Nothing to suggest", "would also deny calls that run today")
+}

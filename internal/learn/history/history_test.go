@@ -67,10 +67,6 @@ func (s shortPages) List(ctx context.Context, req *saysov1.DecisionServiceListRe
 	return s.client.List(ctx, req)
 }
 
-func (s shortPages) Get(ctx context.Context, req *saysov1.DecisionServiceGetRequest) (*saysov1.DecisionServiceGetResponse, error) {
-	return s.client.Get(ctx, req)
-}
-
 func TestAnswersOnLaterPagesAndTheBoundOnWork(t *testing.T) {
 	server := servertest.Start(t, servertest.Options{})
 	gate := saysov1.NewGateServiceClient(server.Conn(server.Agent("agent-1")))

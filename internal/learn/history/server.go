@@ -19,7 +19,6 @@ const (
 // A Server is the part of the DecisionService that reading takes.
 type Server interface {
 	List(context.Context, *saysov1.DecisionServiceListRequest) (*saysov1.DecisionServiceListResponse, error)
-	Get(context.Context, *saysov1.DecisionServiceGetRequest) (*saysov1.DecisionServiceGetResponse, error)
 }
 
 // FromServer reads the decisions that match a filter.
@@ -33,11 +32,7 @@ func FromServer(server Server, filter *saysov1.DecisionFilter) Source {
 			if err != nil {
 				return err
 			}
-			entries, err := answered(ctx, server, page)
-			if err != nil {
-				return err
-			}
-			for run := range slices.Chunk(entries, batchSize) {
+			for run := range slices.Chunk(answered(page), batchSize) {
 				if first.IsZero() {
 					first = run[0].GetTime().AsTime()
 				}
@@ -54,29 +49,18 @@ func FromServer(server Server, filter *saysov1.DecisionFilter) Source {
 }
 
 // answered returns a page's decisions, with the answers that were given at a harness's own prompt.
-func answered(ctx context.Context, server Server, page *saysov1.DecisionServiceListResponse) ([]Entry, error) {
+func answered(page *saysov1.DecisionServiceListResponse) []Entry {
 	said := map[string][]*saysov1.Answer{}
-	note := func(events []*saysov1.Event) {
-		for _, e := range events {
-			if e.GetKind() == saysov1.EventKind_EVENT_KIND_PROMPT_ANSWERED && e.GetAnswer() != nil {
-				said[e.GetDecisionId()] = []*saysov1.Answer{e.GetAnswer()}
-			}
+	for _, e := range page.GetEvents() {
+		if e.GetKind() == saysov1.EventKind_EVENT_KIND_PROMPT_ANSWERED && e.GetAnswer() != nil {
+			said[e.GetDecisionId()] = []*saysov1.Answer{e.GetAnswer()}
 		}
 	}
-	note(page.GetEvents())
 	entries := make([]Entry, len(page.GetDecisions()))
 	for i, d := range page.GetDecisions() {
-		if d.GetVerdict() == saysov1.Verdict_VERDICT_ASK && said[d.GetId()] == nil {
-			// The answer may lie beyond the part of the stream that this page covers.
-			later, err := server.Get(ctx, &saysov1.DecisionServiceGetRequest{Id: d.GetId()})
-			if err != nil {
-				return nil, err
-			}
-			note(later.GetEvents())
-		}
 		entries[i] = Entry{Decision: d, Said: said[d.GetId()]}
 	}
-	return entries, nil
+	return entries
 }
 
 // Latest returns the decisions that match a filter or, if there are more than limit or they are larger than size in

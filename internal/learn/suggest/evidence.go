@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -47,7 +49,11 @@ func (m *miner) try(ctx context.Context, source history.Source) error {
 	}
 	byRule := map[string]*draft{}
 	var rules []regotext.Rule
+	var denied []string
 	for _, d := range m.drafts {
+		if d.denies() {
+			denied = append(denied, distinct(d.seen, (*sample).keyword)...)
+		}
 		rules = append(rules, d.rules...)
 		for _, rule := range d.rules {
 			byRule[pack+"."+rule.ID] = d
@@ -64,7 +70,9 @@ func (m *miner) try(ctx context.Context, source history.Source) error {
 
 	var exact, inexact int64
 	err = history.Map(ctx, source, m.Workers, func(d *saysov1.Decision) (t trial) {
-		if d.GetPhase() != saysov1.Phase_PHASE_CALL {
+		// Most calls ran with nobody asked, and only a deny can bear on those.
+		routine := d.GetRulesVerdict() == saysov1.Verdict_VERDICT_ALLOW && len(d.GetAnswers()) == 0
+		if d.GetPhase() != saysov1.Phase_PHASE_CALL || routine && !mentions(d.GetCall(), denied) {
 			return t
 		}
 		in := history.Input(d)
@@ -96,6 +104,16 @@ func (m *miner) try(ctx context.Context, source history.Source) error {
 		d.outcome.Inexact, d.outcome.Unchanged = inexact, exact-d.outcome.GetLooser()-d.outcome.GetStricter()
 	}
 	return err
+}
+
+// mentions reports whether a call holds one of some words, which are in lower case.
+func mentions(call *saysov1.ToolCall, words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
+	texts := slices.AppendSeq([]string{call.GetTool(), wire.Arguments(call), call.GetCwd()}, maps.Values(call.GetSymlinks()))
+	text := strings.ToLower(strings.Join(texts, " "))
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // weigh counts a call that the draft matches. A masked one can speak against it, but not for it.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +15,8 @@ import (
 
 // maxSampleBytes bounds the actions that are kept. Later ones draft no rule, but still count for and against one.
 const maxSampleBytes = 32 << 20
+
+var plainRun = regexp.MustCompile(`[a-z0-9]+`)
 
 // action is input.action, less what no suggestion tests.
 type action struct {
@@ -101,10 +105,18 @@ func (s *sample) family() string {
 	case s.Kind == "tool":
 		parts = []string{s.Server, s.Name}
 	default:
-		_, path := s.place()
-		parts = []string{s.area(path)}
+		_, file := s.place()
+		parts = []string{s.area(file)}
 	}
 	return encode(s.Kind, s.asks, s.Remote, parts)
+}
+
+// keyword returns a word, in lower case, that a call spells out if it holds an action like this one and does not
+// disguise it. It has only letters and digits, which JSON leaves as they are, and is empty if there are none.
+func (s *sample) keyword() string {
+	_, file := s.place()
+	name := cmp.Or(s.Program, s.Host, s.Name, path.Base(s.area(file)))
+	return plainRun.FindString(strings.ToLower(name))
 }
 
 // identity is equal for two actions of a family that do just the same.

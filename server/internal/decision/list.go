@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ const (
 	workBytes    = 64 << 20
 )
 
-// List returns a page of decisions.
+// List returns a page of decisions. Its events include every answer that they got at a harness's own prompt.
 func (l *Log) List(ctx context.Context, req *saysov1.DecisionServiceListRequest, visible Visible) (*saysov1.DecisionServiceListResponse, error) {
 	if req.GetLimit() < 0 {
 		return nil, fault.Invalid.Errorf("the limit is %d: give one from 1 to %d", req.GetLimit(), maxLimit)
@@ -77,7 +78,39 @@ func (l *Log) List(ctx context.Context, req *saysov1.DecisionServiceListRequest,
 		page.NextPage = w.token(end)
 	}
 	page.Events = about(page.Decisions, events)
-	return page, nil
+	return page, failure(l.addPromptAnswers(ctx, v, page, visible))
+}
+
+// addPromptAnswers looks beyond a page for the answers that its prompts still lack, all in one walk.
+func (l *Log) addPromptAnswers(ctx context.Context, v *view, page *saysov1.DecisionServiceListResponse, visible Visible) error {
+	lacking, oldest := map[string]uint32{}, v.end // each prompt's term, by its decision's id
+	for _, d := range page.GetDecisions() {
+		if d.GetVerdict() == saysov1.Verdict_VERDICT_ASK {
+			lacking[d.GetId()], oldest = textTerm(termEventDecision, []byte(d.GetId())), min(oldest, store.Cursor(d.GetCursor()))
+		}
+	}
+	answers := func(e *saysov1.Event) bool { return e.GetKind() == saysov1.EventKind_EVENT_KIND_PROMPT_ANSWERED }
+	for _, e := range page.GetEvents() {
+		if answers(e) {
+			delete(lacking, e.GetDecisionId())
+		}
+	}
+	if len(lacking) == 0 {
+		return nil
+	}
+	terms := slices.Collect(maps.Values(lacking))
+	w := v.walk(func(s *seal) bool { return slices.ContainsFunc(terms, s.has) })
+	w.start = oldest
+	return w.each(ctx, l.store, func(entry store.Entry, f *facts) error {
+		if _, wanted := lacking[string(f.id)]; !f.isEvent || !wanted {
+			return nil
+		}
+		record, ok, err := visible.readable(decode(entry))
+		if ok && answers(record.GetEvent()) {
+			page.Events = append(page.Events, record.GetEvent())
+		}
+		return err
+	})
 }
 
 // readable reports whether to show a record that was just decoded. A damaged one is left out, so that it cannot

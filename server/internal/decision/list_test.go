@@ -119,6 +119,29 @@ func TestPagesAreBoundedInBytes(t *testing.T) {
 	equal(t, "decisions", len(f.all(&listRequest{}, nil)), 70)
 }
 
+func TestAPageHasItsPromptsAnswersWithoutReadingTheRecordBetween(t *testing.T) {
+	f := newFixture(t, 0)
+	const prompts, between = 20, 2000
+	var want []*saysov1.Event
+	for n := range prompts {
+		d := f.decision(n)
+		d.Verdict = saysov1.Verdict_VERDICT_ASK
+		if f.record(asRecord(d)); n%2 == 0 {
+			want = append(want, &saysov1.Event{DecisionId: d.GetId(), Kind: saysov1.EventKind_EVENT_KIND_PROMPT_ANSWERED})
+		}
+	}
+	f.fill(between)
+	for _, e := range want {
+		f.record(&saysov1.Record{Entry: &saysov1.Record_Event{Event: e}})
+	}
+	f.sealSmall()
+	f.read.Store(0)
+	equal(t, "the events", must(f.log.List(t.Context(), &listRequest{OldestFirst: true, Limit: prompts}, nil))(t).GetEvents(), want)
+	if read := f.read.Load(); read > between/4 {
+		t.Errorf("one page read %d records", read)
+	}
+}
+
 func TestEventsComeWithTheirDecision(t *testing.T) {
 	f := newFixture(t, 0)
 	d := f.decision(0)
