@@ -76,6 +76,7 @@ func TestReplayAndReport(t *testing.T) {
 	})
 	t.Run("a damaged file does not pass", func(t *testing.T) {
 		wantText(t, sayso(t, 1, "policy", "replay", "--from", write(t, "cut.jsonl", "\n"+exported[:40])), "cut.jsonl:2 is not a decision")
+		wantText(t, sayso(t, 1, "policy", "replay", "--from", write(t, "odd.jsonl", `{"time": 1}`)), "writes them: unexpected token 1")
 		wantText(t, sayso(t, 2, "policy", "replay", "--fail-on", "loose"), "looser, stricter")
 	})
 
@@ -94,6 +95,16 @@ func TestReplayAndReport(t *testing.T) {
 			t.Errorf("the silent rules are %v", silent)
 		}
 		wantText(t, sayso(t, 0, "report"), "58.3% were settled without a person", "Most asked", "team.quiet", "Never fired")
+	})
+	t.Run("a question counts though its agent never came back", func(t *testing.T) {
+		call := w.call("forgetctl sync")
+		w.send(call, false)
+		w.send(call, false)
+		r := saysoJSON(t, &saysov1.ReportResponse{}, "report")
+		once := func(q *saysov1.Question) bool { return q.GetTitle() == "forgetctl sync" && q.GetAsked() == 1 }
+		if r.GetCalls() != 13 || r.GetWithoutPerson() != 7 || !slices.ContainsFunc(r.GetQuestions(), once) {
+			t.Errorf("want one more call, and a question: %v", r)
+		}
 	})
 	t.Run("an approver learns nothing of another user's agent", func(t *testing.T) {
 		w.gate = saysov1.NewGateServiceClient(w.Conn(w.Token(saysov1.Role_ROLE_AGENT, &saysov1.Caller{Name: "own", User: "user-2"})))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,10 +22,17 @@ const (
 	batchBytes = 128 << 10
 )
 
+// protoPlace matches where protojson says that an error is, which is not the place in the file.
+var protoPlace = regexp.MustCompile(`^proto:.(.*?\(line \d+:\d+\): )?`)
+
 // FromFile reads the decisions that match a filter from what `sayso decisions export` wrote. A line that is no
 // decision is an error, so that a damaged file cannot pass for a quiet one.
 func FromFile(path string, filter *saysov1.DecisionFilter) Source {
+	drained := false
 	return Source{read: func(_ context.Context, yield func(batch) error) error {
+		if drained {
+			return fmt.Errorf("%s is a pipe, and this reads the decisions twice: save them to a file first", path)
+		}
 		file, err := os.Open(path)
 		if err != nil {
 			return err
@@ -34,6 +42,7 @@ func FromFile(path string, filter *saysov1.DecisionFilter) Source {
 		if err != nil {
 			return err
 		}
+		drained = !info.Mode().IsRegular()
 		lines := jsonline.NewReader(file, maxLine)
 		for read := 0; ; {
 			run, err := readRun(lines)
@@ -84,7 +93,7 @@ func (r run) decode(path string, filter *saysov1.DecisionFilter) ([]Entry, error
 			err = errors.New("it has no id or no verdict")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d is not a decision as `sayso decisions export` writes them: %w", path, number, err)
+			return nil, fmt.Errorf("%s:%d is not a decision as `sayso decisions export` writes them: %s", path, number, protoPlace.ReplaceAllString(err.Error(), ""))
 		}
 		if matches(filter, d) {
 			entries = append(entries, Entry{Decision: d})

@@ -33,16 +33,24 @@ type counter struct {
 	denies    map[string]*saysov1.DenyEffect
 	// walls holds the rules that denied each session's latest call.
 	walls map[session][]string
+	// uncollected holds, by approval, a call that was told to wait. It is nil once another decision counts the question.
+	uncollected map[string]*saysov1.Decision
 }
 
 // Make reports on the decisions of a source. rules are those in force.
 func Make(ctx context.Context, source history.Source, rules []policy.Rule) (*saysov1.ReportResponse, error) {
 	c := counter{
 		out: &saysov1.ReportResponse{}, questions: map[string]*saysov1.Question{}, fired: map[string]bool{},
-		denies: map[string]*saysov1.DenyEffect{}, walls: map[session][]string{},
+		denies: map[string]*saysov1.DenyEffect{}, walls: map[session][]string{}, uncollected: map[string]*saysov1.Decision{},
 	}
 	if err := source.Each(ctx, c.add); err != nil {
 		return nil, err
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.uncollected)) {
+		if d := c.uncollected[id]; d != nil {
+			c.out.Calls++
+			c.addQuestion(history.Entry{Decision: d})
+		}
 	}
 	for _, rule := range rules {
 		if !c.fired[rule.ID] {
@@ -67,6 +75,7 @@ func (c *counter) add(e history.Entry) {
 	if e.GetPhase() != saysov1.Phase_PHASE_CALL {
 		return
 	}
+	c.noteApproval(e)
 	if e.Question() || len(e.Said) > 0 {
 		c.addQuestion(e)
 	}
@@ -78,6 +87,18 @@ func (c *counter) add(e history.Entry) {
 		c.out.WithoutPerson++
 	}
 	c.follow(e)
+}
+
+// noteApproval keeps track of the questions whose agents never came back for the answer. People were asked all the same.
+func (c *counter) noteApproval(e history.Entry) {
+	id := e.GetApprovalId()
+	switch _, seen := c.uncollected[id]; {
+	case id == "":
+	case e.GetDecidedBy() != saysov1.DecidedBy_DECIDED_BY_WAITING:
+		c.uncollected[id] = nil
+	case !seen:
+		c.uncollected[id] = &saysov1.Decision{Title: e.GetTitle(), Reasons: e.GetReasons(), RulesVerdict: e.GetRulesVerdict()}
+	}
 }
 
 func (c *counter) addQuestion(e history.Entry) {
