@@ -32,6 +32,9 @@ func NewDraft(a *saysov1.Approval) (*Draft, error) {
 	if a.GetFidelity().GetCut() {
 		return nil, errors.New("this call is too long to be shown whole, so it cannot be edited")
 	}
+	if a.GetPhase() != saysov1.Phase_PHASE_RESULT && a.GetCall().GetCompleteness() != saysov1.Completeness_COMPLETENESS_UNSPECIFIED {
+		return nil, errors.New("the harness sent only a part of this call, so it cannot be edited")
+	}
 	text, pattern := view.ResultText(a.GetResult()), "sayso-*.txt"
 	if a.GetPhase() != saysov1.Phase_PHASE_RESULT {
 		var indented bytes.Buffer

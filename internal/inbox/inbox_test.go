@@ -102,6 +102,7 @@ func TestInbox(t *testing.T) {
 	for name, test := range map[string]func(*desk){
 		"a repeated key answers one card":         testRepeatedKey,
 		"a card settled elsewhere stays":          testSettledElsewhere,
+		"an answer leads to the next card":        testNextCard,
 		"a reason holds the approval":             testReason,
 		"a note and a grant":                      testNoteAndGrant,
 		"a refused edit can be mended":            testEdit,
@@ -225,6 +226,20 @@ func testScrolling(d *desk) {
 		d.Update(size)
 		if lines := strings.Count(d.screen(), "\n") + 1; size.Height >= 12 && lines != size.Height {
 			d.Errorf("a window of %v gets %d lines", size, lines)
+		}
+	}
+}
+
+func testNextCard(d *desk) {
+	var ids []string
+	for n := range 4 {
+		ids = append(ids, d.open(fmt.Sprintf(`{"replicas":%d}`, n)))
+	}
+	d.keys("j")
+	for _, want := range []string{ids[2], ids[3], ids[0]} {
+		d.read()
+		if d.keys("x"); d.current.GetId() != want {
+			d.Fatalf("the card is %s, want %s of %s", d.current.GetId(), want, ids)
 		}
 	}
 }

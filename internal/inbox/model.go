@@ -152,8 +152,10 @@ func (m *model) move(by int) {
 	switch at, n := m.index(m.current.GetId()), len(m.waiting); {
 	case n == 0:
 		m.show(nil)
-	case at < 0:
-		m.show(m.waiting[0])
+	case at < 0: // It has left the list, so its age says where it was.
+		younger := func(a *saysov1.Approval) bool { return a.GetCreated().AsTime().After(m.current.GetCreated().AsTime()) }
+		next := max(0, slices.IndexFunc(m.waiting, younger))
+		m.show(m.waiting[(next+min(by, 0)+n)%n])
 	case n > 1:
 		m.show(m.waiting[(at+by+n)%n])
 	}
