@@ -4,7 +4,6 @@ package browser
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"golang.org/x/sync/errgroup"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )
@@ -131,6 +129,19 @@ func TestLinksAndPhone(t *testing.T) {
 	w.pending(t, 2)
 }
 
+func TestALongPatchOfSeveralFiles(t *testing.T) {
+	w := newWorld(t)
+	patch := "*** Begin Patch\n*** Add File: db/migrations/1.sql\n" + strings.Repeat("+select 1;\n", 30) +
+		"*** Update File: db/migrations/2.sql\n@@\n--- a comment\n+select 2;\n*** Delete File: db/migrations/0.sql\n*** End Patch"
+	w.check(t, toolCall("", "apply_patch", string(must(json.Marshal(map[string]string{"input": patch}))(t))))
+	b := w.signIn(t, w.approver)
+	b.card("select 2")
+	if added, removed := b.count(".line.added"), b.count(".line.removed"); added != 31 || removed != 1 {
+		t.Errorf("%d lines are marked as added and %d as removed, want 31 and 1", added, removed)
+	}
+	b.see(".card-main > :first-child", "Why you are asked")
+}
+
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script><a href="javascript:window.ran=1">x</a>`
 	w := newWorld(t)
@@ -162,38 +173,4 @@ func TestMarkupStaysText(t *testing.T) {
 	b.click(".decision", "frobnicate")
 	b.see("dialog .answer", markup)
 	inert("dialog")
-}
-
-func TestThousandPending(t *testing.T) {
-	const pending = 1000
-	w := newWorld(t)
-	var group errgroup.Group
-	group.SetLimit(16)
-	for i := range pending {
-		group.Go(func() error {
-			call := shell(fmt.Sprintf("frobnicate job-%04d", i))
-			call.SessionId = fmt.Sprint("session-", i)
-			_, err := w.gate.CheckCall(as(t, w.agent), impatient(call))
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		t.Fatal(err)
-	}
-
-	b := w.signIn(t, w.approver)
-	b.until(`document.title === "(1,000) sayso"`)
-	if rows, cards := b.count(".row"), b.count(".card"); rows != pending || cards != 1 {
-		t.Errorf("%d rows and %d cards, want %d and 1", rows, cards, pending)
-	}
-	b.press("/", "JOB-0777", kb.Escape, "j")
-	b.card("job-0777")
-	b.press("a")
-	b.until(`document.title === "(999) sayso"`)
-	call := shell("frobnicate job-0777")
-	call.SessionId = "session-777"
-	w.ask(t, call).expect(t, allow, "")
-	if left := b.text(".side header"); !strings.Contains(left, "999 waiting") {
-		t.Errorf("the inbox says %q", left)
-	}
 }

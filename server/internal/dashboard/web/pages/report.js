@@ -16,6 +16,7 @@ export function reportPage({ signal }) {
   const content = loader(signal, async (loading) =>
     report(await call("DecisionService/Report", { since: hoursFromNow(-hours) }, loading)),
   );
+  content.element.classList.add("study");
   content.load();
   const choosePeriod = period([24, 168, 720], hours, (chosen) => {
     hours = chosen;

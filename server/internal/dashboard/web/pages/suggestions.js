@@ -38,6 +38,7 @@ export function suggestionsPage({ signal }) {
         panel("Left with people", "Asked often, but no rule is suggested", table(["Call", "Answers", "Why"], kept)),
     ];
   });
+  content.element.classList.add("study");
   content.load();
   const choosePeriod = period([168, 720, 2160], hours, (chosen) => {
     hours = chosen;

@@ -1,7 +1,7 @@
 // The parts of a call and of its verdict, shown the same way on every page.
 
 import { h } from "../lib/dom.js";
-import { agent, count, moment, person, toolName, word } from "../lib/format.js";
+import { count, moment, person, toolName, word } from "../lib/format.js";
 import { indent, members } from "../lib/json.js";
 import { link } from "../lib/route.js";
 import { beforeAndAfter, textBlock } from "./code.js";
@@ -116,7 +116,8 @@ export function fidelityNotices({ call, fidelity }) {
 export function callFacts({ call, caller }) {
   const workspace = call?.workspace || call?.cwd;
   return facts({
-    Agent: agent(caller),
+    Agent: caller?.name,
+    User: caller?.user,
     "Sub-agent": call?.subagent,
     Tool: [toolName(call), call?.harness && h("span", "muted", ` in ${call.harness}`)],
     Workspace: workspace,

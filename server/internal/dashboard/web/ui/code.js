@@ -79,10 +79,10 @@ function copyButton(text) {
 /** @param {string} diff A unified diff. */
 export function diffBlock(diff) {
   const lines = diff.replace(/\n$/, "").split("\n");
-  // Only lines before the first hunk are headers: a later "--- x" is a removed line.
-  const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
+  // A file's header is a pair of lines. Alone, "--- x" is a removed line.
+  const opensFile = (/** @type {number} */ i) => lines[i]?.startsWith("--- ") && lines[i + 1]?.startsWith("+++ ");
   const kinds = lines.map((line, i) =>
-    i < firstHunk ? "hunk" : { "+": "added", "-": "removed", "@": "hunk" }[line[0]],
+    opensFile(i) || opensFile(i - 1) ? "hunk" : { "+": "added", "-": "removed", "@": "hunk" }[line[0]],
   );
   const total = (/** @type {string} */ kind) => kinds.filter((each) => each === kind).length;
   return block(

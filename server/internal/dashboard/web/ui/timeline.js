@@ -20,7 +20,9 @@ export async function timeline({ call: toolCall, caller, id }, { time, before, a
       ? call("DecisionService/List", { filter: { ...filter, since: time }, limit: after, oldestFirst: true }, signal)
       : null,
   ]);
-  const decisions = [...(earlier.decisions ?? []).reverse(), ...(later?.decisions ?? [])];
+  // An approval's own call is recorded as waiting a moment before the approval opens.
+  const others = (earlier.decisions ?? []).filter(({ approvalId }) => approvalId !== id);
+  const decisions = [...others.reverse(), ...(later?.decisions ?? [])];
   if (decisions.length === 0) return h("p", "muted", "No earlier calls.");
   return h(
     "ol",

@@ -106,7 +106,7 @@ export class AnswerBar {
       },
       { key: "n", label: "Add note", kind: "", run: () => this.#open(noteForm(approval)) },
     ];
-    if (!approval.fidelity?.cut)
+    if (!approval.fidelity?.cut && (approval.phase === "PHASE_RESULT" || !approval.call?.completeness))
       choices.push({ key: "e", label: "Edit", kind: "", run: () => this.#open(editForm(approval)) });
     if (approval.offers?.length)
       choices.push({ key: "g", label: "Grant", kind: "", run: () => this.#open(grantForm(approval)) });

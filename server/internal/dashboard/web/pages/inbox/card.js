@@ -117,6 +117,11 @@ export class Card {
       isResult ? "The call, which has run" : "The whole call",
       argumentBlocks(toolCall?.arguments, claim),
     );
+    const why = section(
+      "Why you are asked",
+      reasons.length > 0 ? reasonList(reasons) : h("p", "", "No rule covers this call."),
+    );
+    const long = isLong((isResult ? resultText(approval.result) : diff) || values(toolCall).join("\n"));
     this.tick();
     fill(
       this.#body,
@@ -139,13 +144,11 @@ export class Card {
           isOpen(approval) &&
           h("p", "muted", "The harness is asking its own user too. The first answer wins."),
         fidelityNotices(approval),
+        long && why,
         subject || whole,
         originalArguments &&
           section("Changed since the agent sent it", argumentChanges(originalArguments, toolCall?.arguments)),
-        section(
-          "Why you are asked",
-          reasons.length > 0 ? reasonList(reasons) : h("p", "", "No rule covers this call."),
-        ),
+        !long && why,
         subject && whole,
       ),
       h(
@@ -167,9 +170,21 @@ function content({ call, result }) {
   return JSON.stringify([call?.arguments, result]);
 }
 
+/** @param {Approval["call"]} call */
+function values(call) {
+  return members(call?.arguments || "{}")?.map(({ text, json }) => text ?? json) ?? [call?.arguments ?? ""];
+}
+
+/**
+ * Whether a text would push what follows it off the screen.
+ * @param {string} text
+ */
+function isLong(text) {
+  return text.length > 1500 || text.split("\n").length > 20;
+}
+
 /** @param {Approval} approval */
 function hidesText({ call, result }) {
-  const values = members(call?.arguments || "{}")?.map(({ text, json }) => text ?? json) ?? [call?.arguments ?? ""];
   // Windows line ends are marked like the rest, but they are no cause for alarm.
-  return [...values, resultText(result)].some((text) => hasInvisible(text.replaceAll("\r\n", "\n")));
+  return [...values(call), resultText(result)].some((text) => hasInvisible(text.replaceAll("\r\n", "\n")));
 }

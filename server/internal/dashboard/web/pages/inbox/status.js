@@ -31,7 +31,7 @@ export function deadline(approval) {
   const expires = secondsUntil(approval.deadline);
   let text = `Expires in ${duration(left)}`;
   if (approval.state === "APPROVAL_STATE_HELD") text = `Rejected in ${duration(left)}`;
-  else if (left < expires - 1) text = `The agent waits ${duration(left)} more · expires in ${duration(expires)}`;
+  else if (left < expires - 1) text = `Agent waits ${duration(left)} · expires in ${duration(expires)}`;
   else if (secondsUntil(approval.callerDeadline) <= 0) text += " · the agent gets the answer if it asks again";
   return h(
     "span",
