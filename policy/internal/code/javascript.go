@@ -66,6 +66,7 @@ func (p *program) nodeName(i int) {
 		return // a key of an object
 	}
 	p.trait(nodeNames[text])
+	p.erases(i)
 	if nodeGlobals[text] && !member && next.is(".") {
 		p.trait(nodeModules[text])
 	}

@@ -150,6 +150,7 @@ func (p *pythonProgram) environment(i int) {
 func (p *pythonProgram) name(i int) {
 	text, method, called := p.tokens[i].text, p.at(i-1).is("."), p.at(i+1).is("(")
 	p.trait(pythonNames[text])
+	p.erases(i)
 	switch text {
 	case "eval", "compile":
 		if !method && !p.at(i-1).is("def") {

@@ -139,7 +139,7 @@ _risky_words(name) if {
 	word in {
 		"deploy", "publish", "release", "upload", "push", "ship", "promote", "rollback", "provision", "uninstall",
 		"destroy", "teardown", "nuke", "wipe", "purge", "drop", "flush", "downgrade", "truncate",
-		"delete", "reset", "seed", "migrate", "prod", "production", "checkin", "resetdb", "dropdb",
+		"delete", "reset", "seed", "migrate", "prod", "production", "checkin", "rotate", "revoke", "resetdb", "dropdb",
 	}
 }
 

@@ -63,7 +63,7 @@ cases:
   - {command: "find . -name '*.orig' -delete", want: ask, rule: files.sweep}
   - {command: 'rm -rf /tmp/*', want: ask, rule: files.sweep}
   - {command: rm -rf ./~, want: ask, rule: files.sweep}
-  - {command: rm -rf src/old_widget, want: allow, not_rule: files.sweep}
+  - {command: rm -rf src/generated, want: allow, not_rule: files.sweep}
   - {command: 'rm *.log', want: allow, not_rule: files.sweep}
   - {command: rm -rf dist/src, want: allow, not_rule: files.sweep}
   - {command: mv src source, want: allow, not_rule: files.sweep}

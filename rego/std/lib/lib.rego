@@ -183,6 +183,7 @@ _secret_suffixes := [
 	"/com.vercel.cli/auth.json", "/.wrangler/config/default.toml", "/stripe/config.toml", "/k3s/k3s.yaml",
 	"/netlify/config.json", "/configstore/firebase-tools.json", "/.supabase/access-token", "/.snowflake/connections.toml",
 	"/helm/registry/config.json", "/argocd/config", "/solana/id.json", "/ngrok.yml", "/.hex/hex.config",
+	"/.wakatime.cfg", "/.mc/config.json", "/etc/mysql/debian.cnf",
 	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/master.passwd", "/etc/kubernetes/admin.conf", "/default/cookies",
 ]
 

@@ -12,7 +12,7 @@ deny contains {
 		"base64", "rev", "xxd", "od", "envsubst",
 	}
 	some name in _printed
-	regex.match(`(^|_)(TOKEN|SECRET|PAT|APIKEY|CREDENTIALS|WEBHOOK_URL)$|_(KEY|PASS)$|PASSW(OR)?D$`, name)
+	regex.match(_secret_variable, name)
 	not regex.match(`(PUBLIC|CACHE|SORT|PRIMARY|PARTITION|OBJECT|S3|ISSUE|PROJECT)_KEY$|APPLICATION_CREDENTIALS$`, name)
 	not regex.match(`(^|_)(TESTS?|N|NUM|ALL|TOTAL|FIRST|SECOND)_PASS$`, name)
 
@@ -29,6 +29,11 @@ ask contains {
 	_prints_environment
 	not _narrowed
 }
+
+_secret_variable := concat("", [
+	`((^|_)(TOKEN|SECRET|PAT|APIKEY|CREDENTIALS|WEBHOOK_URL)|_(KEY|PASS)|PASSW(OR)?D|PASSPHRASE)`,
+	`(_(BASE(64)?|B64|VALUE|PROD|LIVE))?$`,
+])
 
 _line := lib.shell_line(input.call)
 

@@ -151,7 +151,7 @@ _destructive := concat("", [
 
 _effects := {
 	"process": "start processes",
-	"delete": "delete files",
+	"delete": "delete files or data",
 	"write": "write files",
 	"network": "use the network",
 	"eval": "run further code",

@@ -1,0 +1,28 @@
+package code
+
+import "regexp"
+
+// Code reaches a database through the project's own modules, which are not looked into. The call that empties
+// one is still on the line, under one of a few names.
+
+var (
+	storeErasers = setOf(`drop_all drop_table drop_tables drop_database drop_collection delete_many flushall flushdb
+		dropDatabase dropTable dropAllTables deleteMany flushAll flushDb`)
+	sqlRunners = setOf(`execute executescript exec exec_driver_sql query raw run sql text $executeRaw $executeRawUnsafe`)
+	erasingSQL = regexp.MustCompile(`(?i)(^|;)\s*(drop\s+(table|database|schema)|truncate|delete\s+from)\s`)
+)
+
+// erases notes a call, of the name at i, that deletes rows or tables.
+func (p *program) erases(i int) {
+	if !p.at(i + 1).is("(") {
+		return
+	}
+	text, first := p.tokens[i].text, p.at(i+2)
+	switch {
+	case storeErasers[text],
+		sqlRunners[text] && first.kind == literal && erasingSQL.MatchString(first.text),
+		text == "delete" && first.is(")") && p.at(i-2).is(")"),               // Order.objects.all().delete()
+		text == "sync" && p.at(i+3).is("force") && p.at(i-2).is("sequelize"): // It drops every table first.
+		p.trait(deletes)
+	}
+}
