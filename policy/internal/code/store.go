@@ -8,8 +8,10 @@ import "regexp"
 var (
 	storeErasers = setOf(`drop_all drop_table drop_tables drop_database drop_collection delete_many flushall flushdb
 		dropDatabase dropTable dropAllTables deleteMany flushAll flushDb`)
-	sqlRunners = setOf(`execute executescript exec exec_driver_sql query raw run sql text $executeRaw $executeRawUnsafe`)
-	erasingSQL = regexp.MustCompile(`(?i)(^|;)\s*(drop\s+(table|database|schema)|truncate|delete\s+from)\s`)
+	// A list's or a map's methods of these names take an argument, and a table's need none.
+	wholeErasers = setOf(`delete del drop`)
+	sqlRunners   = setOf(`execute executescript exec exec_driver_sql query raw run sql text $executeRaw $executeRawUnsafe`)
+	erasingSQL   = regexp.MustCompile(`(?i)(^|;)\s*(drop\s+(table|database|schema)|truncate|delete\s+from)\s`)
 )
 
 // erases notes a call, of the name at i, that deletes rows or tables.
@@ -21,8 +23,9 @@ func (p *program) erases(i int) {
 	switch {
 	case storeErasers[text],
 		sqlRunners[text] && first.kind == literal && erasingSQL.MatchString(first.text),
-		text == "delete" && first.is(")") && p.at(i-2).is(")"),               // Order.objects.all().delete()
-		text == "sync" && p.at(i+3).is("force") && p.at(i-2).is("sequelize"): // It drops every table first.
+		wholeErasers[text] && p.at(i-1).is(".") && first.is(")"),
+		text == "destroy" && (p.at(i+3).is("where") || p.at(i+3).is("truncate")),
+		text == "sync" && p.at(i+3).is("force"): // Sequelize drops every table first.
 		p.trait(deletes)
 	}
 }

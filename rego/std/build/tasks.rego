@@ -139,7 +139,8 @@ _risky_words(name) if {
 	word in {
 		"deploy", "publish", "release", "upload", "push", "ship", "promote", "rollback", "provision", "uninstall",
 		"destroy", "teardown", "nuke", "wipe", "purge", "drop", "flush", "downgrade", "truncate",
-		"delete", "reset", "seed", "migrate", "prod", "production", "checkin", "rotate", "revoke", "resetdb", "dropdb",
+		"delete", "reset", "seed", "migrate", "prod", "production", "checkin", "resetdb", "dropdb",
+		"rotate", "revoke", "erase",
 	}
 }
 
@@ -154,8 +155,9 @@ _risky_words(name) if regex.match(_data_task, name)
 _risky_words(name) if endswith(concat("", [":", name]), ":jib")
 
 _data_task := concat("", [
-	`(db|database|ecto|prisma|flyway|liquibase|schema|fixtures)[:_.-](setup|load|clean|update|restore)`,
-	`|(clean|restore)[:_-](all[:_-])?(db|database|data|volumes)|^migration[:_-](fresh|refresh|run|revert|up|down)`,
+	`(db|database|ecto|prisma|flyway|liquibase|schema|fixtures)[:_.-](setup|load|clea[nr]|update|restore|fresh)`,
+	`|(clea[nr](up)?|restore|remove|prune|empty)[:_-](all[:_-])?(db|data|volumes|backups|users|accounts|tables|bucket|s3)`,
+	`|^migration[:_-](fresh|refresh|run|revert|up|down)`,
 	`|(tf|terraform|infra|k8s|kube|helm)[:_-](apply|up|down|install)`,
 ])
 

@@ -183,6 +183,11 @@ _may_hold_secrets if {
 	regex.match(`(^|/)secrets/[\w-]*(pass|token|key|secret)[\w-]*(\.txt)?$`, input.action.relative)
 }
 
+_may_hold_secrets if {
+	contains(input.action.path, "/secrets/")
+	regex.match(`(^|/)secrets/(prod|production|staging|dev|local)\.(json|ya?ml|toml)$`, input.action.relative)
+}
+
 _token_files := `(?i)^/\.([^/]+/){0,3}([\w.-]*[._-])?(credentials?|tokens?|auth|api_?key)(\.(json|toml|ya?ml|txt))?$`
 
 _searched := input.action.path if {
