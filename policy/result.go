@@ -82,9 +82,7 @@ func (v *resultView) masked(secrets bool, literals []string) []string {
 	parts := slices.Clone(v.Parts)
 	if secrets {
 		for i, found := range v.secrets() {
-			if len(found) > 0 {
-				parts[i] = secret.MaskResultJSON(parts[i])
-			}
+			parts[i] = secret.Apply(parts[i], found)
 		}
 		for _, literal := range literals { // one that holds a secret now reads differently
 			literals = append(literals, secret.MaskResult(literal))

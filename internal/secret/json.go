@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -70,16 +71,8 @@ func scanString(raw string, r role, whole bool) []Match {
 	}
 	buffer, _ := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	decoded := (*buffer)[:0]
-	for rest := raw; rest != ""; {
-		plain, _, escaped := strings.Cut(rest, `\`)
-		decoded, rest = append(decoded, plain...), rest[len(plain):]
-		if escaped {
-			c, size := unescape(rest)
-			decoded, rest = append(decoded, c), rest[size:]
-		}
-	}
-	*buffer = decoded
+	*buffer = slices.Grow((*buffer)[:0], len(raw))
+	decoded := decode((*buffer)[:len(raw)], raw)
 	// Matches hold offsets alone, so the string does not outlive the buffer.
 	found := scanMember(unsafe.String(unsafe.SliceData(decoded), len(decoded)), r, whole)
 
@@ -101,12 +94,28 @@ func scanString(raw string, r role, whole bool) []Match {
 	return found
 }
 
+// decode fills out, which is as long as raw, with raw's characters, and returns the part that it used.
+func decode(out []byte, raw string) []byte {
+	n := 0
+	for i := 0; i < len(raw); n++ {
+		c, size := raw[i], 1
+		if c == '\\' {
+			c, size = unescape(raw[i:])
+		}
+		out[n], i = c, i+size
+	}
+	return out[:n]
+}
+
+// controls maps the letter of an escape to the character that it stands for.
+var controls = [256]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
 // unescape decodes the escape that text begins with to one byte. No detector tells characters
 // beyond ASCII apart, so one stands for them all.
 func unescape(text string) (c byte, size int) {
 	c = byteAt(text, 1)
-	if at := strings.IndexByte("bfnrt", c); at >= 0 {
-		return "\b\f\n\r\t"[at], 2
+	if control := controls[c]; control != 0 {
+		return control, 2
 	}
 	if c == 'u' && len(text) >= 6 {
 		if code, err := strconv.ParseUint(text[2:6], 16, 16); err == nil {

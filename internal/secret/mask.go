@@ -13,7 +13,8 @@ const (
 	unguessable = 24 // A secret of this length is taken to be beyond a dictionary attack.
 )
 
-func apply(text string, matches []Match) string {
+// Apply masks the secrets that [Find] or [FindJSON] found in text.
+func Apply(text string, matches []Match) string {
 	if len(matches) == 0 {
 		return text
 	}

@@ -47,7 +47,7 @@ var (
 )
 
 // roleOf reads a name from its end: TOKEN_URL and password_hash name nothing secret.
-// It runs on most words of a text, so it starts from the last three letters.
+// Each name needs one of the [nameCues].
 func roleOf(name string) role {
 	n := len(name)
 	if n < 3 {

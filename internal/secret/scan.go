@@ -22,9 +22,26 @@ func scan(text string, whole bool) []Match {
 	return s.found
 }
 
+// walk visits the words around each cue.
 func (s *scanner) walk() {
+	for i := s.done; ; {
+		end := nextCue(s.text, max(0, i-1)) // A flag's cue starts just before its word.
+		if end < 0 {
+			return
+		}
+		// Words and escapes start afresh after white space.
+		from := max(i, end-cueLength)
+		for from > i && s.text[from-1] != ' ' && s.text[from-1] != '\n' {
+			from--
+		}
+		i = s.words(from, end)
+	}
+}
+
+// words visits the words that start in text[i:end], and returns where to go on.
+func (s *scanner) words(i, end int) int {
 	text := s.text
-	for i := s.done; i < len(text); {
+	for i < end {
 		if c := text[i]; !is(c, alnum|underscore) {
 			if i++; c == '\\' || c == 0x1b {
 				i = skipEscape(text, i)
@@ -41,9 +58,10 @@ func (s *scanner) walk() {
 		}
 		i = max(i, s.done)
 	}
+	return i
 }
 
-// word hands text[start:end] to the detector that it may be the cue for.
+// word hands text[start:end] to the detector that it may be meant for. Each case needs a cue: see [otherCues].
 func (s *scanner) word(start, end int) {
 	text := s.text
 	switch next := byteAt(text, end); {

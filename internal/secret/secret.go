@@ -46,18 +46,18 @@ func Kinds(matches []Match) []string {
 }
 
 // Mask masks the secrets in any part of a call. It never hides shell syntax.
-func Mask(text string) string { return apply(text, scan(text, false)) }
+func Mask(text string) string { return Apply(text, scan(text, false)) }
 
 // MaskJSON is [Mask] for the strings in JSON text. It sees through escapes and reads keys such as
 // "password". Every other byte stays, and with it key order and large integers. Text that is not
 // JSON is masked as plain text.
-func MaskJSON(text string) string { return apply(text, scanJSON(text, false)) }
+func MaskJSON(text string) string { return Apply(text, scanJSON(text, false)) }
 
 // MaskResult masks the secrets in text that will never be run, punctuation included.
-func MaskResult(text string) string { return apply(text, Find(text)) }
+func MaskResult(text string) string { return Apply(text, Find(text)) }
 
 // MaskResultJSON is to [MaskResult] as [MaskJSON] is to [Mask].
-func MaskResultJSON(text string) string { return apply(text, FindJSON(text)) }
+func MaskResultJSON(text string) string { return Apply(text, FindJSON(text)) }
 
 // HasMask reports whether text holds a mask.
 func HasMask(text string) bool {
