@@ -12,11 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	saysov1 "github.com/sayso-gate/sayso/gen/sayso/v1"
 )
@@ -59,8 +62,16 @@ func Dial(cfg Config) (*Client, error) {
 		return nil, fmt.Errorf("connecting to %s: %w", cfg.Addr, err)
 	}
 	conn.Connect()
+	go prepareCodecs()
 	return &Client{conn: conn, gate: saysov1.NewGateServiceClient(conn), addr: cfg.Addr, restartPatience: cfg.RestartPatience}, nil
 }
+
+// prepareCodecs has protobuf build its tables for a check while the connection is made and the server judges.
+// Left to the first check, that is a twelfth of a hook's life.
+var prepareCodecs = sync.OnceFunc(func() {
+	proto.Size(&saysov1.CheckCallRequest{Call: &saysov1.ToolCall{Git: &saysov1.Git{}}, Seam: &saysov1.Seam{}})
+	proto.Size(&saysov1.CheckCallResponse{Decision: &saysov1.Decision{Time: &timestamppb.Timestamp{}}})
+})
 
 // Conn returns the connection, for the generated clients of the other services. Calls on it carry the token.
 func (c *Client) Conn() *grpc.ClientConn { return c.conn }
