@@ -19,6 +19,9 @@ const (
 	maxBytes = 2 << 20
 )
 
+// crowdMemory keeps one lone job in a crowd from starting a series of them, each committed before the next can join it.
+const crowdMemory = 16
+
 // Job is one write. The commit function sets its Receipt or its Err.
 type Job struct {
 	store.Write
@@ -40,7 +43,7 @@ type Queue struct {
 	idle    sync.Cond // signalled when busy turns false
 	waiting []*Job
 	busy    bool // somebody is committing, and will see to those waiting
-	crowded bool // the last batch had several jobs
+	crowded int  // how many more lone jobs it takes to believe that a crowd has gone
 	closed  bool
 }
 
@@ -73,7 +76,7 @@ func (q *Queue) Write(ctx context.Context, w store.Write) (store.Receipt, error)
 	}
 	first := !q.busy
 	q.busy = true
-	if first && q.inline && !q.crowded {
+	if first && q.inline && q.crowded == 0 {
 		q.mu.Unlock()
 		q.run([]*Job{job})
 		if q.more() {
@@ -115,7 +118,7 @@ func (q *Queue) more() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.waiting) > 0 {
-		q.crowded = true
+		q.crowded = crowdMemory
 		return true
 	}
 	q.busy = false
@@ -126,7 +129,7 @@ func (q *Queue) more() bool {
 func (q *Queue) drain() {
 	for more := true; more; more = q.more() {
 		// Only whoever is busy writes crowded. In a crowd, let the goroutines that are about to write join this batch.
-		if q.crowded {
+		if q.crowded > 0 {
 			runtime.Gosched()
 		}
 		jobs := q.take()
@@ -155,7 +158,9 @@ func (q *Queue) take() []*Job {
 		}
 	}
 	q.waiting = slices.Delete(q.waiting, 0, taken)
-	q.crowded = len(jobs) > 1
+	if q.crowded = max(0, q.crowded-1); len(jobs) > 1 {
+		q.crowded = crowdMemory
+	}
 	return jobs
 }
 
