@@ -15,12 +15,17 @@ const heapFloor = 32 << 20
 
 // tendMemory trades memory for speed while the server is busy, and hands it back when the server falls idle, until
 // stop is called. It leaves the collector alone if the operator has set it.
-func tendMemory(ctx context.Context) (stop func()) {
+//
+// Until started is called it collects often, so that the policy is packed into few pages and not spread among the
+// compiler's garbage.
+func tendMemory(ctx context.Context) (started, stop func()) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
+		return func() {}, func() {}
 	}
 	floor := make([]byte, heapFloor)
-	ctx, stop = context.WithCancel(ctx)
+	debug.SetGCPercent(8)
+	started = func() { debug.SetGCPercent(100) }
+	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer runtime.KeepAlive(floor)
 		const quiet, worthIt = 256 << 10, 8 << 20 // bytes allocated in a tick, and since the last release
@@ -35,11 +40,12 @@ func tendMemory(ctx context.Context) (stop func()) {
 			metrics.Read(allocated)
 			now := allocated[0].Value.Uint64()
 			if now-last < quiet && now-released > worthIt {
+				runtime.GC() // Pools keep their contents through one collection.
 				debug.FreeOSMemory()
 				released = now
 			}
 			last = now
 		}
 	}()
-	return stop
+	return started, func() { started(); cancel() }
 }

@@ -73,7 +73,8 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 			}
 		}()
 	}
-	defer tendMemory(ctx)()
+	started, stop := tendMemory(ctx)
+	defer stop()
 	local := cfg.AdminToken == ""
 	if local {
 		cfg.AdminToken, cfg.AdminUser = localAdmin()
@@ -83,6 +84,7 @@ func (s *settings) serve(ctx context.Context, streams console.Streams) error {
 		return err
 	}
 	defer adapters.Close()
+	started()
 	fmt.Fprintf(streams.Out, "sayso is serving gRPC on %s and the dashboard on %s\n", srv.GRPCAddr(), srv.URL())
 	if srv.Observing() {
 		fmt.Fprint(streams.Out, "\nOBSERVE MODE: verdicts are recorded but NOT ENFORCED. Calls that would be denied or asked will run.\n\n")
