@@ -1,12 +1,11 @@
 package secret_test
 
 import (
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/sayso-gate/sayso/internal/secret"
+	"github.com/sayso-gate/sayso/internal/testenv"
 )
 
 func fill(unit string, size int) string { return strings.Repeat(unit, size/len(unit)) }
@@ -21,27 +20,8 @@ func benchmark(b *testing.B, name, text string, mask func(string) string) {
 	})
 }
 
-// sources returns the server's code. A short text that is repeated would flatter the scanner, because
-// the processor learns its branches.
-func sources(b *testing.B) string {
-	var text strings.Builder
-	root := os.DirFS("../../server")
-	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") {
-			return err
-		}
-		source, err := fs.ReadFile(root, path)
-		text.Write(source)
-		return err
-	})
-	if err != nil {
-		b.Fatal(err)
-	}
-	return text.String()
-}
-
 func BenchmarkMask(b *testing.B) {
-	code := sources(b)
+	code := testenv.Sources(b)
 	benchmark(b, "code", code, secret.Mask)
 	benchmark(b, "code in JSON", quote(b, code), secret.MaskJSON)
 	benchmark(b, "log", fill("2026-01-02T15:04:05Z INFO request finished method=GET path=/api/v1/items status=200\n", 1<<20), secret.Mask)

@@ -3,9 +3,11 @@
 package testenv
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -61,6 +63,26 @@ func Shared(tb testing.TB, name string) (string, bool) {
 	path := filepath.Join(dir, filepath.FromSlash(name))
 	_, err := os.Stat(path)
 	return path, err == nil
+}
+
+// Sources returns the server's code as one text, less the tests with their made-up secrets. A benchmark that repeats
+// a short text instead flatters a scanner, because the processor learns its branches.
+func Sources(tb testing.TB) string {
+	tb.Helper()
+	var text strings.Builder
+	root := os.DirFS(filepath.Join(Root(tb), "server"))
+	err := fs.WalkDir(root, ".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := fs.ReadFile(root, path)
+		text.Write(source)
+		return err
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return text.String()
 }
 
 // Eventually polls until done reports true, and fails the test after [Patience]. It is for state that

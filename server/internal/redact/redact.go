@@ -94,8 +94,8 @@ func cutStrings(text string, longest, limit int) (string, bool) {
 		out.WriteString(text[:open])
 		text = text[open:]
 		end, keep := 0, 0
-		for end < len(text) && text[end] != '"' {
-			if end <= longest && utf8.RuneStart(text[end]) {
+		for end <= longest && end < len(text) && text[end] != '"' {
+			if utf8.RuneStart(text[end]) {
 				keep = end
 			}
 			switch {
@@ -107,7 +107,7 @@ func cutStrings(text string, longest, limit int) (string, bool) {
 				end++
 			}
 		}
-		if end >= len(text) {
+		if end = closingQuote(text, end); end >= len(text) {
 			return out.String(), text == "" && out.Len() <= limit
 		}
 		if end > longest {
@@ -118,6 +118,21 @@ func cutStrings(text string, longest, limit int) (string, bool) {
 		text = text[end+1:]
 	}
 	return out.String(), out.Len() <= limit
+}
+
+// closingQuote returns the offset of the first quote at or after from that is not escaped, or else the length of text.
+func closingQuote(text string, from int) int {
+	for at := from; at < len(text); at++ {
+		next := strings.IndexByte(text[at:], '"')
+		if next < 0 {
+			break
+		}
+		at += next
+		if backslashes := at - from - len(strings.TrimRight(text[from:at], `\`)); backslashes%2 == 0 {
+			return at
+		}
+	}
+	return len(text)
 }
 
 // prefix returns at most n bytes of valid UTF-8 text, ending between characters.
