@@ -68,7 +68,7 @@ func New(ctx context.Context, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{cfg: cfg, inProcess: bufconn.Listen(256 << 10)}
+	s := &Server{cfg: cfg, inProcess: bufconn.Listen(64 << 10)}
 	if err := s.open(ctx); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
