@@ -110,8 +110,8 @@ func TestAllocations(t *testing.T) {
 	}
 	few, many := perCall(shipped()), perCall(withRules(1000))
 	t.Logf("%.0f allocations a call; %.0f with 1,000 more rules", few, many)
-	if few > 150 || many > few+5 {
-		t.Error("want at most 150, however many rules there are")
+	if few > 60 || many > few+5 {
+		t.Error("want at most 60, however many rules there are")
 	}
 }
 

@@ -99,9 +99,9 @@ func BenchmarkIdle(b *testing.B) {
 	time.Sleep(span / 2)
 	before := []time.Duration{cpuTime(b, gates[0].PID()), cpuTime(b, gates[1].PID())}
 	time.Sleep(span)
-	rows := []string{"\tresident MB\tCPU"}
+	rows := []string{"\tresident MB\tof it, the program file\tCPU"}
 	for i, g := range gates {
-		rows = append(rows, fmt.Sprintf("sayso, %s\t%.0f\t%v", g.store, residentMB(b, g.PID(), "VmRSS"), cpuTime(b, g.PID())-before[i]))
+		rows = append(rows, fmt.Sprintf("sayso, %s\t%.0f\t%.0f\t%v", g.store, residentMB(b, g.PID(), "VmRSS"), residentMB(b, g.PID(), "RssFile"), cpuTime(b, g.PID())-before[i]))
 	}
 	table(fmt.Sprintf("Idle for %v", span), rows...)
 }
