@@ -6,8 +6,9 @@ import "regexp"
 // one is still on the line, under one of a few names.
 
 var (
-	storeErasers = setOf(`drop_all drop_table drop_tables drop_database drop_collection delete_many flushall flushdb
-		dropDatabase dropTable dropAllTables deleteMany flushAll flushDb`)
+	// Such a name is a verb and what it erases, in snake or camel case: drop_all, deleteMany, clearObjects, purge_queue.
+	storeEraser = regexp.MustCompile(`^(drop|delete|destroy|flush|purge|truncate|clear)_?(?i:(all|many|db)|(all_?)?` +
+		`(table|database|schema|collection|index|indices|indexe|document|object|bucket|queue|topic|stack|cluster|user)s?)$`)
 	// A list's or a map's methods of these names take an argument, and a table's need none.
 	wholeErasers = setOf(`delete del drop`)
 	sqlRunners   = setOf(`execute executescript exec exec_driver_sql query raw run sql text $executeRaw $executeRawUnsafe`)
@@ -21,7 +22,7 @@ func (p *program) erases(i int) {
 	}
 	text, first := p.tokens[i].text, p.at(i+2)
 	switch {
-	case storeErasers[text],
+	case storeEraser.MatchString(text),
 		sqlRunners[text] && first.kind == literal && erasingSQL.MatchString(first.text),
 		wholeErasers[text] && p.at(i-1).is(".") && first.is(")"),
 		text == "destroy" && (p.at(i+3).is("where") || p.at(i+3).is("truncate")),

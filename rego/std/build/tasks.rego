@@ -117,6 +117,20 @@ _task_names contains name if {
 	regex.match(`^\w[\w:-]*$`, name)
 }
 
+# The same after options: ./ops.sh --env staging --region eu teardown.
+_task_names contains names[0] if {
+	input.action.class != "task"
+	count(input.action.argv) > 4
+	not _plain(_script_name)
+	_script_name
+	names := [name |
+		some i, name in input.action.argv
+		i > 0
+		not startswith(input.action.argv[i - 1], "-")
+		regex.match(`^\w[\w:-]*$`, name)
+	]
+}
+
 _script_name := _base(input.action.script) if {
 	input.action.script != ""
 } else := input.action.program if {
