@@ -63,7 +63,7 @@ func (m Machine) TrustCodex(ctx context.Context, scope Scope, trusted bool) erro
 			edits = append(edits, map[string]any{"keyPath": "hooks.state." + strconv.Quote(k.Key), "mergeStrategy": "replace", "value": state})
 		}
 		if !seen && trusted {
-			return fmt.Errorf("%s is not loaded: hooks may be switched off in config.toml, or the project is not trusted yet", m.path(Codex, scope))
+			return fmt.Errorf("%s is not loaded: it may have a mistake or a byte order mark, hooks may be switched off in config.toml, or the project is not trusted yet", m.path(Codex, scope))
 		}
 		if len(edits) == 0 {
 			return nil
