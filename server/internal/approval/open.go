@@ -89,10 +89,10 @@ func (d *Desk) Draft(ctx context.Context, q Question) (*Record, error) {
 			"This needs a yes from %s, and too few such people have a sayso token, so nobody could answer. "+
 				"Do not retry this call. Tell the user: an admin can add approvers with `sayso token create --role approver`.", who)}
 	}
-	if err := d.checkRoom(ctx, q.Caller, q.Call.GetSessionId()); err != nil {
+	r.present(q)
+	if err := d.makeRoom(ctx, r.Approval); err != nil {
 		return nil, err
 	}
-	r.present(q)
 	return r, nil
 }
 

@@ -96,7 +96,7 @@ func (d *Desk) waiting(id string) int {
 func (d *Desk) relay(ctx context.Context) {
 	for ctx.Err() == nil {
 		d.mu.Lock()
-		d.open = newCensus()
+		d.open.forget()
 		d.mu.Unlock()
 		if err := d.follow(ctx, d.heard, d.caughtUp); ctx.Err() == nil {
 			d.cfg.Log.Debug("lost the approval stream", "error", err)

@@ -279,6 +279,18 @@ func TestAnAgentCannotFloodPeopleByChangingItsSession(t *testing.T) {
 	})
 }
 
+func TestCallsThatArriveTogetherKeepToTheAgentsCap(t *testing.T) {
+	r := onSQLite(t)
+	r.stop() // With the stream not followed, only the places held for drafts count.
+	for session := range 30 {
+		req := scale(1)
+		req.Call.SessionId = fmt.Sprint("run-", session)
+		r.store.skew.Store(-int64(session) * int64(time.Minute)) // None lapses, however slow the machine.
+		r.now(req)
+	}
+	r.check(len(r.list(admin)) == 25, "%d are open, want 25", len(r.list(admin)))
+}
+
 func TestCollectionChecksTheTokenAndTheRulesAgain(t *testing.T) {
 	r := onSQLite(t)
 	wait := r.background(func() (*saysov1.Decision, error) {
