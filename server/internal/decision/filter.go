@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"unicode"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -11,16 +12,19 @@ import (
 	"github.com/sayso-gate/sayso/server/internal/fault"
 )
 
-// filter is a DecisionFilter, ready to be matched against records and seals.
+// filter is a DecisionFilter, ready to be matched against records and seals. It is for one goroutine.
 type filter struct {
 	*saysov1.DecisionFilter
 	since, until int64 // Unix microseconds
 	terms        []uint32
 	search       []byte // in lower case
+	ascii        bool   // the search is
+	lowered      []byte // room for the text that is being searched
 }
 
 func newFilter(asked *saysov1.DecisionFilter) (*filter, error) {
 	f := &filter{DecisionFilter: asked, search: bytes.ToLower([]byte(asked.GetSearch()))}
+	f.ascii = !bytes.ContainsFunc(f.search, func(r rune) bool { return r > unicode.MaxASCII })
 	var err error
 	if f.since, err = bound("since", asked.GetSince(), math.MinInt64); err != nil {
 		return nil, err
@@ -73,7 +77,26 @@ func (f *filter) matches(r *facts) bool {
 		(len(f.search) == 0 || f.finds(r.title) || f.finds(r.message) || f.finds(r.arguments))
 }
 
-func (f *filter) finds(text []byte) bool { return bytes.Contains(bytes.ToLower(text), f.search) }
+// finds reports whether a text holds the search, in any case. Most searches are in ASCII, and those allocate nothing.
+func (f *filter) finds(text []byte) bool {
+	if !f.ascii {
+		return bytes.Contains(bytes.ToLower(text), f.search)
+	}
+	f.lowered = append(f.lowered[:0], text...)
+	for i, c := range f.lowered {
+		f.lowered[i] = lowerASCII[c]
+	}
+	return bytes.Contains(f.lowered, f.search)
+}
+
+var lowerASCII = func() (table [256]byte) {
+	for c := range table {
+		if table[c] = byte(c); 'A' <= c && c <= 'Z' {
+			table[c] += 'a' - 'A'
+		}
+	}
+	return table
+}()
 
 func enumIs[E ~int32](want, got E) bool { return want == 0 || want == got }
 

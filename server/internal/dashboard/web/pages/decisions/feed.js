@@ -115,6 +115,7 @@ export class Feed {
         this.#rows.append(...decisions.map((decision) => this.#row(decision)));
         this.#nextPage = nextPage;
         if (!nextPage) break;
+        fill(this.#end, h("p", "muted", "Searching further back…"));
       }
     } catch (error) {
       if (!signal.aborted) fill(this.#end, notice("deny", explain(error), " ", button("Try again", retry, "link")));
