@@ -82,7 +82,7 @@ function report({
 /** @param {api.Question} asked */
 function question({ title, rules = [], asked, approved, rejected, waited }) {
   return [
-    [h("p", "mono", title), h("p", "cluster", rules.map(ruleLink))],
+    [h("p", { class: "mono two-lines", title }, title), h("p", "cluster", rules.map(ruleLink))],
     count(asked),
     count(approved),
     count(rejected),

@@ -27,7 +27,7 @@ export function suggestionsPage({ signal }) {
       "Once people have given the same answer three times, a rule for it appears here.",
     );
     const kept = withheld.map(({ title, answers, cause }) => [
-      h("code", "", title),
+      h("p", { class: "mono two-lines", title }, title),
       count(answers),
       h("p", "sentence", cause),
     ]);
