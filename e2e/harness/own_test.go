@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -95,6 +96,33 @@ func TestCodexTrust(t *testing.T) {
 	d.person.Sayso("setup", d.name, "--remove")
 	if left := readFile(t, config); strings.Contains(left, "trusted_hash") || !strings.Contains(left, own) {
 		t.Errorf("after removal:\n%s", left)
+	}
+}
+
+func TestCodexKeepsItsWorkspaceWhereverACommandRuns(t *testing.T) {
+	for _, flag := range []string{"--json", "--ephemeral"} { // The second keeps no transcript.
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			d := newDesk(t, codex(), rig.Options{})
+			d.person.Sayso("setup", d.name)
+			project := filepath.Join(d.shell.Home, "other")
+			writeFile(t, filepath.Join(project, "README.md"), "")
+			d.start(t, d.command(append(d.headless, flag, "--cd", project)))
+			write := func(folder string) model.Call {
+				call := d.harness.shell("echo hi > new.txt")
+				call.Args["workdir"] = folder
+				return call
+			}
+			d.try(t, write(project))
+			wantText(t, readFile(t, filepath.Join(project, "new.txt")), "hi")
+
+			d.model.Call(write(d.shell.Home))
+			d.person.Sayso("approvals", "reject", d.pending(t, "new.txt"), "--reason", "Stay in the project.")
+			wantText(t, d.hear(t), "Stay in the project.")
+			if _, err := os.Stat(filepath.Join(d.shell.Home, "new.txt")); err == nil {
+				t.Error("the command wrote outside the project")
+			}
+		})
 	}
 }
 

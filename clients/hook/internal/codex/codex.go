@@ -5,7 +5,10 @@
 package codex
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -20,7 +23,7 @@ func Adapter() adapter.Adapter { return adapter.Adapter{Timeout: 10 * time.Minut
 func read(payload rawjson.Object, s adapter.Settings) (adapter.Event, error) {
 	call, err := adapter.ReadCall(payload)
 	call.Server, call.Tool = adapter.SplitMCP(call.Tool, "")
-	event := adapter.Event{Call: call, Seam: sayso.Seam{ShowReason: true, AddContext: true}}
+	event := adapter.Event{Call: call, Project: sessionFolder(payload), Seam: sayso.Seam{ShowReason: true, AddContext: true}}
 
 	switch name := payload["hook_event_name"].String(); strings.ToLower(name) {
 	case "pretooluse":
@@ -38,6 +41,21 @@ func read(payload rawjson.Object, s adapter.Settings) (adapter.Event, error) {
 		return adapter.Event{}, fmt.Errorf("its hook_event_name is %.40q, which is no tool event of Codex", name)
 	}
 	return event, err
+}
+
+// sessionFolder returns the folder that Codex starts its hooks in. The payload's cwd will not do for the workspace:
+// it is the command's workdir, which the model chooses.
+//
+// Codex names a transcript that exists, or null if it keeps none. Any other payload was written by hand, and the
+// folder that it is piped in from means nothing.
+func sessionFolder(payload rawjson.Object) string {
+	if transcript := payload["transcript_path"]; string(transcript) != "null" {
+		if _, err := os.Stat(transcript.String()); errors.Is(err, fs.ErrNotExist) {
+			return ""
+		}
+	}
+	folder, _ := os.Getwd() // Empty means unknown.
+	return folder
 }
 
 // readResult takes an MCP tool's structured content as Codex shows it: as JSON text, with its keys and numbers.
