@@ -78,6 +78,10 @@ cases:
   - {tool: exec_command, arguments: {cmd: 'read f <<< .env; cat $f'}, want: ask, rule: secrets.unknown_read}
   - {command: 'git diff --name-only | xargs grep -n process.env', want: allow, not_rule: secrets.unknown_read}
 
+  # secrets.windows_path
+  - {tool: Read, arguments: {file_path: 'C:\Users\dev\.ssh\id_rsa'}, cwd: 'C:\Users\dev\shop', want: ask, rule: secrets.windows_path}
+  - {tool: Read, arguments: {file_path: README.md}, cwd: /mnt/c/Users/dev/shop, want: allow, not_rule: secrets.windows_path}
+
   # secrets.search
   - {command: grep -r password ~, want: ask, rule: secrets.search}
   - {command: grep -r password ~/notes, want: allow, not_rule: secrets.search}

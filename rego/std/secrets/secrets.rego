@@ -71,6 +71,16 @@ ask contains {
 }
 
 ask contains {
+	"id": "windows_path",
+	"reason": lib.says(input.action, "reads a file on Windows, where the rules cannot tell which files hold secrets."),
+	"instead": "Work under WSL, where paths are understood.",
+} if {
+	input.action.kind == "read"
+	"path" in input.action.unknown
+	regex.match(`^([A-Za-z]:|\\\\)`, input.call.cwd)
+}
+
+ask contains {
 	"id": "may_hold",
 	"reason": lib.touches(input.action, "which often holds passwords or tokens among its settings."),
 	"instead": "Ask the user for the one setting that you need.",
