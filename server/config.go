@@ -60,9 +60,9 @@ type Config struct {
 	ProtectedPaths []string
 	// ApprovalTimeout is how long an approval stays open when no rule says. Zero means 10 minutes.
 	ApprovalTimeout time.Duration
-	// MaxPending caps the open approvals of one session. Zero means 20.
+	// MaxPending caps the open approvals of one session, and five times as many those of one agent. Zero means 20.
 	MaxPending int
-	// NoPause stops people from switching their own agents to observe mode.
+	// NoPause stops people from pausing the gate for their own agents.
 	NoPause bool
 
 	// AdminToken is the first admin token, of 32 characters or more; see [NewAdminToken]. It is never stored.

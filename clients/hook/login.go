@@ -46,6 +46,8 @@ func configFor(opts options) (sayso.Config, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(name, RunPrefix):
 		return sayso.Config{}, errors.New("the `sayso run` that started this agent has ended. Start the agent again")
+	case errors.Is(err, fs.ErrNotExist) && name == "" && opts.harness == "sh":
+		return sayso.Config{}, errors.New("the hook has no token. Set SAYSO_TOKEN to one from `sayso token create --role agent --name NAME`")
 	case errors.Is(err, fs.ErrNotExist) && name != "":
 		return sayso.Config{}, fmt.Errorf("the login %q is not stored. Run `sayso setup %s`", name, opts.harness)
 	case errors.Is(err, fs.ErrNotExist):

@@ -29,7 +29,7 @@ policy:
 # Further settings of the server, as in docs/server.md. A change restarts the replicas one at a time.
 config:
   durable: true
-  # A pause lifts the team's rules too, so it is off where a team shares the gate.
+  # A pause lets calls run that nobody has seen, so it is off where a team shares the gate.
   no_pause: true
   drain_delay: 5s
   log:

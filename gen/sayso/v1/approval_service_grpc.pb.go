@@ -53,7 +53,8 @@ type ApprovalServiceClient interface {
 	ListGrants(ctx context.Context, in *ListGrantsRequest, opts ...grpc.CallOption) (*ListGrantsResponse, error)
 	// RevokeGrant ends a grant.
 	RevokeGrant(ctx context.Context, in *RevokeGrantRequest, opts ...grpc.CallOption) (*RevokeGrantResponse, error)
-	// Pause switches the caller's own agents to observe mode for a while. It is recorded.
+	// Pause lets the caller's own agents through for a while, and is recorded. An admin's pause is observe mode.
+	// An approver's lifts only the questions that they could answer alone.
 	Pause(ctx context.Context, in *PauseRequest, opts ...grpc.CallOption) (*PauseResponse, error)
 }
 
@@ -178,7 +179,8 @@ type ApprovalServiceServer interface {
 	ListGrants(context.Context, *ListGrantsRequest) (*ListGrantsResponse, error)
 	// RevokeGrant ends a grant.
 	RevokeGrant(context.Context, *RevokeGrantRequest) (*RevokeGrantResponse, error)
-	// Pause switches the caller's own agents to observe mode for a while. It is recorded.
+	// Pause lets the caller's own agents through for a while, and is recorded. An admin's pause is observe mode.
+	// An approver's lifts only the questions that they could answer alone.
 	Pause(context.Context, *PauseRequest) (*PauseResponse, error)
 	mustEmbedUnimplementedApprovalServiceServer()
 }

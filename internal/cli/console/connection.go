@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,6 +71,9 @@ func storedLogin(addr string) (home.Login, error) {
 
 // Connect returns a client that presents the login's token. The caller closes it.
 func Connect(login home.Login) (*sayso.Client, error) {
+	if login.Token == "" && os.Getenv("SAYSO_ADMIN_TOKEN") != "" {
+		return nil, fmt.Errorf("no token for %s: only the server reads SAYSO_ADMIN_TOKEN, so set SAYSO_TOKEN to it or sign in with `sayso login`", login.Addr)
+	}
 	if login.Token == "" {
 		return nil, fmt.Errorf("no token for %s: sign in with `sayso login`, set SAYSO_TOKEN, or start a server with `sayso serve`", login.Addr)
 	}

@@ -90,7 +90,3 @@ type record struct {
 func (r record) List(ctx context.Context, req *saysov1.DecisionServiceListRequest) (*saysov1.DecisionServiceListResponse, error) {
 	return r.log.List(ctx, req, r.visible)
 }
-
-func (r record) Get(ctx context.Context, req *saysov1.DecisionServiceGetRequest) (*saysov1.DecisionServiceGetResponse, error) {
-	return r.log.Get(ctx, req, r.visible)
-}
