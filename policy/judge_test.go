@@ -280,3 +280,16 @@ func FuzzJudge(f *testing.F) {
 		}
 	})
 }
+
+func TestSubjectCountsAPatchsOtherFiles(t *testing.T) {
+	for files, want := range map[string]string{"a.go": "apply_patch a.go", "a.go b.go c.go": "apply_patch a.go (and 2 more)"} {
+		patch := "*** Begin Patch\n"
+		for name := range strings.FieldsSeq(files) {
+			patch += "*** Add File: " + name + "\n+x\n"
+		}
+		arguments := must(json.Marshal(map[string]string{"command": patch + "*** End Patch"}))
+		if j := shipped().Judge(t.Context(), tool("apply_patch", string(arguments))); j.Subject() != want {
+			t.Errorf("got %q, want %q", j.Subject(), want)
+		}
+	}
+}

@@ -71,12 +71,29 @@ func (r *round) subject() string {
 		case a.Position.Line > 0: // a shell line of nothing but redirections
 			return quote(a.Source)
 		case a.File != nil && a.File.Path != "":
-			return quote(r.call.Tool + " " + cmp.Or(a.File.Relative, a.File.Path))
+			return quote(r.call.Tool + " " + cmp.Or(a.File.Relative, a.File.Path)) + r.otherPaths()
 		case a.Fetch != nil && a.Fetch.URL != "":
 			return quote(r.call.Tool + " " + a.Fetch.URL)
 		}
 	}
 	return quote(strings.TrimSpace(r.call.Tool + " " + string(r.call.Arguments[:min(len(r.call.Arguments), 16*maxQuote)])))
+}
+
+// otherPaths says how many paths a call touches besides that of its first action. A link's target counts as one.
+func (r *round) otherPaths() string {
+	if len(r.actions) == 1 {
+		return ""
+	}
+	paths := map[string]bool{}
+	for _, a := range r.actions {
+		if a.File != nil {
+			paths[a.File.Path] = true
+		}
+	}
+	if len(paths) == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %d more)", len(paths)-1)
 }
 
 // argument returns one of a call's arguments, or the zero value.
