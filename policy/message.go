@@ -71,7 +71,7 @@ func (r *round) subject() string {
 		case a.Position.Line > 0: // a shell line of nothing but redirections
 			return quote(a.Source)
 		case a.File != nil && a.File.Path != "":
-			return quote(r.call.Tool + " " + cmp.Or(a.File.Relative, a.File.Path)) + r.otherPaths()
+			return quote(r.call.Tool+" "+cmp.Or(a.File.Relative, a.File.Path)) + r.otherPaths()
 		case a.Fetch != nil && a.Fetch.URL != "":
 			return quote(r.call.Tool + " " + a.Fetch.URL)
 		}
