@@ -19,11 +19,13 @@ type facts struct {
 	pause   pause
 }
 
-// pause is a person's switch of their own agents to observe mode.
+// pause lets a person's own agents through for a while.
 type pause struct {
 	key     string
 	version int64
-	Until   time.Time `json:"until"`
+	// Until ends an admin's pause, which lifts every rule, and QuestionsUntil an approver's.
+	Until          time.Time `json:"until,omitzero"`
+	QuestionsUntil time.Time `json:"questions_until,omitzero"`
 }
 
 func pauseKey(user string) string { return "pause/" + ident.Digest(user) }

@@ -18,11 +18,6 @@ import (
 // maxPause is the longest that enforcement can be switched off for.
 const maxPause = 8 * time.Hour
 
-// questionPause is an approver's pause. It has the key of an admin's [pause], so every turn's write checks it too.
-type questionPause struct {
-	Until time.Time `json:"questions_until"`
-}
-
 // Pause lets a person's own agents through for a while, or ends that. It gives nobody a power that they lack: an admin's
 // pause lifts every rule, and an approver's only the questions that they could answer alone.
 func (g *Gate) Pause(ctx context.Context, token *saysov1.Token, req *saysov1.PauseRequest) (*saysov1.PauseResponse, error) {
@@ -46,7 +41,7 @@ func (g *Gate) Pause(ctx context.Context, token *saysov1.Token, req *saysov1.Pau
 		put.Value, put.Expires = store.Encode(pause{Until: until}, nil), until
 		text = fmt.Sprintf("%s paused enforcement for their agents for %s", user, length)
 	default:
-		put.Value, put.Expires = store.Encode(questionPause{Until: until}, nil), until
+		put.Value, put.Expires = store.Encode(pause{QuestionsUntil: until}, nil), until
 		text = fmt.Sprintf("%s paused their own agents' questions to them for %s", user, length)
 	}
 	w := store.Write{Puts: []store.Put{put}}
@@ -68,11 +63,7 @@ func (g *Gate) Pause(ctx context.Context, token *saysov1.Token, req *saysov1.Pau
 
 // questionPaused reports whether an approver's pause lifts the turn's question. One that comes with a rewrite stays,
 // since a call that is let through runs as it was sent.
-func (t *turn) questionPaused(ctx context.Context) (bool, error) {
-	if t.pause.version == 0 || t.result != nil || t.arguments != nil || !approval.Unrouted(t.judgment.Reasons) {
-		return false, nil
-	}
-	var p questionPause
-	_, err := store.Load(ctx, t.cfg.Store, t.pause.key, &p, nil)
-	return err == nil && t.input.Now.Before(p.Until), err
+func (t *turn) questionPaused() bool {
+	return t.decision.GetVerdict() == ask && t.input.Now.Before(t.pause.QuestionsUntil) &&
+		t.result == nil && t.arguments == nil && approval.Unrouted(t.judgment.Reasons)
 }

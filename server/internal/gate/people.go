@@ -17,23 +17,9 @@ import (
 // errAnsweredElsewhere ends a request that waited beside the harness's prompt, and lost. The call has its decision already.
 var errAnsweredElsewhere = errors.New("the question has been answered elsewhere")
 
-// askPeople settles what the rules left open, unless its person has paused such questions.
-func (t *turn) askPeople(ctx context.Context) error {
-	switch paused, err := t.questionPaused(ctx); {
-	case err != nil:
-		return err
-	case !paused:
-		return t.seekAnswer(ctx)
-	}
-	if t.pass(""); t.approvalID == "" {
-		return nil
-	}
-	return t.dropQuestion(ctx)
-}
-
-// seekAnswer settles a question by an answer that is ready, by a grant, by the harness's own prompt,
+// askPeople settles what the rules left open: by an answer that is ready, by a grant, by the harness's own prompt,
 // or by an approval to wait on.
-func (t *turn) seekAnswer(ctx context.Context) error {
+func (t *turn) askPeople(ctx context.Context) error {
 	subject := t.subject()
 	slot, found, err := t.cfg.Approvals.Find(ctx, t.caller, t.call.GetSessionId(), subject)
 	if err != nil {

@@ -118,7 +118,7 @@ func (t *turn) settle(ctx context.Context) error {
 	}
 	d := t.decision
 	switch {
-	case t.judgment.Mode.Observe || t.input.Now.Before(t.pause.Until):
+	case t.judgment.Mode.Observe || t.input.Now.Before(t.pause.Until) || t.questionPaused():
 		t.pass("")
 	case t.result != nil && !t.seam.GetReplaceResult() && d.GetVerdict() != allow:
 		stop := d.GetStop()
