@@ -15,17 +15,24 @@ import (
 // Cancel withdraws an agent's own approval, and reports whether it was open. A session that is not empty
 // must be the approval's.
 func (d *Desk) Cancel(ctx context.Context, agent *saysov1.Caller, session, id string) (cancelled bool, err error) {
+	cancelled, err = d.withdrawIf(ctx, id, func(r *Record) bool {
+		return ident.Agent(r.GetCaller()) == ident.Agent(agent) && (session == "" || session == r.GetCall().GetSessionId())
+	})
+	if errors.Is(err, fault.NotFound) {
+		return false, nil
+	}
+	return cancelled, err
+}
+
+// withdrawIf withdraws an approval if it is open and wanted says so, and reports whether it did.
+func (d *Desk) withdrawIf(ctx context.Context, id string, wanted func(*Record) bool) (cancelled bool, err error) {
 	_, err = d.change(ctx, id, func(r *Record, _ *store.Write) error {
-		own := ident.Agent(r.GetCaller()) == ident.Agent(agent) && (session == "" || session == r.GetCall().GetSessionId())
-		if cancelled = own && r.Open(); !cancelled {
+		if cancelled = wanted(r) && r.Open(); !cancelled {
 			return errUnchanged
 		}
 		r.Withdraw(d.cfg.Store.Now())
 		return nil
 	})
-	if errors.Is(err, fault.NotFound) {
-		return false, nil
-	}
 	return cancelled, err
 }
 
@@ -57,13 +64,7 @@ func (d *Desk) CancelPaused(ctx context.Context, user string, all bool) error {
 		if err != nil || !needless(r) {
 			return err
 		}
-		_, err = d.change(ctx, r.GetId(), func(r *Record, _ *store.Write) error {
-			if !needless(r) {
-				return errUnchanged
-			}
-			r.Withdraw(d.cfg.Store.Now())
-			return nil
-		})
+		_, err = d.withdrawIf(ctx, r.GetId(), needless)
 		return err
 	})
 }
