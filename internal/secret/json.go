@@ -30,7 +30,7 @@ func scanJSON(text string, whole bool) []Match {
 			continue
 		}
 		start := i + 1
-		if i = stringEnd(text, start); i < 0 {
+		if i = StringEnd(text, start); i < 0 {
 			return scan(text, whole)
 		}
 		raw := text[start:i]
@@ -50,8 +50,8 @@ func scanJSON(text string, whole bool) []Match {
 	return found
 }
 
-// stringEnd returns the offset of the quote that closes the string begun at start, or -1.
-func stringEnd(text string, start int) int {
+// StringEnd returns the offset of the quote that closes a JSON string, or -1. start lies in the string, outside any escape.
+func StringEnd(text string, start int) int {
 	for i := start; ; i++ {
 		quote := strings.IndexByte(text[i:], '"')
 		if quote < 0 {

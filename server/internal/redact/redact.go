@@ -107,7 +107,7 @@ func cutStrings(text string, longest, limit int) (string, bool) {
 				end++
 			}
 		}
-		if end = closingQuote(text, end); end >= len(text) {
+		if end = secret.StringEnd(text, min(end, len(text))); end < 0 {
 			return out.String(), text == "" && out.Len() <= limit
 		}
 		if end > longest {
@@ -118,21 +118,6 @@ func cutStrings(text string, longest, limit int) (string, bool) {
 		text = text[end+1:]
 	}
 	return out.String(), out.Len() <= limit
-}
-
-// closingQuote returns the offset of the first quote at or after from that is not escaped, or else the length of text.
-func closingQuote(text string, from int) int {
-	for at := from; at < len(text); at++ {
-		next := strings.IndexByte(text[at:], '"')
-		if next < 0 {
-			break
-		}
-		at += next
-		if backslashes := at - from - len(strings.TrimRight(text[from:at], `\`)); backslashes%2 == 0 {
-			return at
-		}
-	}
-	return len(text)
 }
 
 // prefix returns at most n bytes of valid UTF-8 text, ending between characters.
