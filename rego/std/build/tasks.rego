@@ -105,30 +105,21 @@ _task_names contains input.action.args[0] if {
 
 _task_names contains _script_name
 
-# The command that a script is given: manage.py flush, artisan migrate:fresh, ./ops.sh deploy.
+# The command that a script is given: manage.py flush, artisan migrate:fresh, ./ops.sh --env staging teardown.
+# It is among the first words, or else the first that is no option's value.
 _task_names contains name if {
 	input.action.class != "task"
 	not _plain(_script_name)
 	_script_name
-	words := array.slice(input.action.argv, 0, 4)
-	some i, name in words
-	i > 0
-	not startswith(words[i - 1], "-")
-	regex.match(`^\w[\w:-]*$`, name)
-}
-
-# The same after options: ./ops.sh --env staging --region eu teardown.
-_task_names contains names[0] if {
-	input.action.class != "task"
-	count(input.action.argv) > 4
-	not _plain(_script_name)
-	_script_name
-	names := [name |
-		some i, name in input.action.argv
+	plain := [i |
+		some i, word in input.action.argv
 		i > 0
 		not startswith(input.action.argv[i - 1], "-")
-		regex.match(`^\w[\w:-]*$`, name)
+		regex.match(`^\w[\w:-]*$`, word)
 	]
+	some at in plain
+	at <= max([3, plain[0]])
+	name := input.action.argv[at]
 }
 
 _script_name := _base(input.action.script) if {
