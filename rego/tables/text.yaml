@@ -6,7 +6,7 @@ programs:
   head|ghead tail|gtail: {class: read_only, flags: {-n|--lines -c|--bytes -s|--sleep-interval --pid: value, "*": switch}, operands: read...}
   less|more|zless|zmore: {class: read_only, flags: {-o|--log-file -O: write, "*": switch}, operands: read...}
   bat|batcat: {class: read_only, flags: {-l|--language -r|--line-range -H --style --theme --color --paging: value, --pager: shell, "*": switch}, operands: read...}
-  wc: {class: read_only, flags: {--files0-from: read, "*": switch}, operands: read...}
+  wc: {class: read_only, flags: {--files0-from: read opaque, "*": switch}, operands: read...}
   nl: {class: read_only, flags: {-b -n -s -v -w -i: value, "*": switch}, operands: read...}
   cut: {class: read_only, flags: {-d|--delimiter -f|--fields -c|--characters -b|--bytes: value, "*": switch}, operands: read...}
   paste: {class: read_only, flags: {-d|--delimiters: value, "*": switch}, operands: read...}

@@ -11,7 +11,8 @@ deny contains {
 	"instead": "Read a template such as .env.example for the names, or ask the user for what you need to know.",
 } if {
 	input.action.kind == "read"
-	not input.action.via.program in {"source", ".", "wc"}
+	not input.action.via.program in {"source", "."}
+	not _only_counted
 	_secret_file
 }
 
@@ -168,6 +169,12 @@ rewrite_result contains {
 } if {
 	input.result.secrets != []
 	kinds := concat(", ", {secret.kind | some secret in input.result.secrets})
+}
+
+# With --files0-from, wc prints the file's text in its errors.
+_only_counted if {
+	input.action.via.program == "wc"
+	not contains(input.action.source, "--f")
 }
 
 _value_printers := {
