@@ -19,4 +19,4 @@ bench-smoke: build $(RIVAL)/$(RIVAL_VERSION) ## Check that the benchmarks still 
 
 # The race detector changes what is allocated, so `go test -race` skips the guard of the whole judgment.
 allocations: ## Check that judging a call allocates no more than it should
-	go test -count=1 -run Allocat ./policy/...
+	go test -count=1 -run Allocat ./policy ./policy/internal/extract
